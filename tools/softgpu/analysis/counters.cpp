@@ -34,6 +34,7 @@ void add_tally(Counts& counts, const Tally& tally, const BlockCount& block) {
 void Counters::start(const Launch& launch) {
     instructions_.assign(launch.program->access_count, {});
     bytes_to_host_ = 0;
+    footprint_.clear();
 }
 
 [[gnu::always_inline]] inline Wavefronts Counters::cost_of(MemoryInstruction& instruction, const Access& access,
@@ -55,11 +56,19 @@ void Counters::start(const Launch& launch) {
     return instruction.cost;
 }
 
+[[gnu::noinline]] void Counters::add_to_footprint(MemoryInstruction& instruction, const Access& access) {
+    instruction.latest_region = access.region;
+    instruction.latest_kind = access.kind;
+    footprint_[access.region->address].add({access.kind != AccessKind::write, access.kind != AccessKind::read});
+}
+
 void Counters::access(const Instruction& instruction, const Access& access, u64 times) {
     MemoryInstruction& entry = instructions_[instruction.access_index];
     entry.site = instruction.line.site;
     Counts& counts = entry.counts;
     const bool in_shared = access.region->kind == Region::Kind::shared;
+    if (!in_shared && (entry.latest_region != access.region || entry.latest_kind != access.kind))
+        add_to_footprint(entry, access);
     const u64 lanes = times * count_lanes(access.offsets.lanes);
     if (access.region->kind == Region::Kind::constant) {
         counts.constant_load_requests += times;
@@ -82,6 +91,7 @@ void Counters::access(const Instruction& instruction, const Access& access, u64 
 
 void Counters::add(const Counters& other) {
     bytes_to_host_ += other.bytes_to_host_;
+    for (const auto& [address, touch] : other.footprint_) footprint_[address].add(touch);
     for (std::size_t index = 0; index < instructions_.size(); ++index) {
         const MemoryInstruction& theirs = other.instructions_[index];
         if (theirs.site != no_site) instructions_[index].site = theirs.site;

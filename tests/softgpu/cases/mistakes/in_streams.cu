@@ -106,6 +106,28 @@ void captured_graph() {
     cudaMemsetAsync(device, 1, BYTES, first);  // FAULT after_graph global-race
 }
 
+__global__ void add_up(const int* in, int* out) {
+    int sum = 0;
+    for (int i = 0; i < N; ++i) sum += in[i];  // FAULT replayed_copy global-race
+    out[threadIdx.x] = sum;                    // FAULT replayed_kernels global-race
+}
+
+// By the last round, softgpu has a recording of each launch, and could replay it.
+void repeated_launches() {
+    cudaMemset(device, 0, BYTES);
+    cudaMemset(other, 0, BYTES);
+    cudaDeviceSynchronize();
+    for (int round = 8; round >= 0; --round) {
+        add_up<<<1, 32, 0, first>>>(device, other);
+        order(first, second, round == 0 ? "replayed_kernels" : "never");
+        add_up<<<1, 32, 0, second>>>(other, device);
+        cudaDeviceSynchronize();
+    }
+    add_up<<<1, 32, 0, first>>>(device, other);
+    order(first, second, "replayed_copy");
+    cudaMemsetAsync(device, 0, BYTES, second);
+}
+
 int main(int count, char** words) {
     choice = count > 1 ? words[1] : "";
     cudaMalloc(&device, BYTES);
@@ -114,8 +136,8 @@ int main(int count, char** words) {
     cudaStreamCreate(&first);
     cudaStreamCreateWithFlags(&second, cudaStreamNonBlocking);
     cudaEventCreate(&event);
-    for (auto part :
-         {constants, pool, pageable_copy, host_functions, per_thread_stream, registered_memory, captured_graph}) {
+    for (auto part : {repeated_launches, constants, pool, pageable_copy, host_functions, per_thread_stream,
+                      registered_memory, captured_graph}) {
         part();
         cudaDeviceSynchronize();
     }

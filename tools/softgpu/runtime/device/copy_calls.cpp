@@ -201,6 +201,7 @@ void Session::copy(const Arguments& arguments) {
         if (!is_staged && (to.region == nullptr || from.region == nullptr)) stop_if_exiting();
         if (!still_exists(to, site) || !still_exists(from, site)) return;
         trace(turn, "a copy", site, &to, &from);
+        replay_.note_job(started_jobs_, to.region);
         transfer(to, from, staged.data(), site);
         time_copy(to, from);
     });
@@ -251,6 +252,7 @@ void Session::fill(const Arguments& arguments) {
     const Ticket ticket = enqueue(queue, [this, to, bits = value, size = value_size, site = site_](const Turn& turn) {
         if (!still_exists(to, site)) return;
         trace(turn, "cudaMemset", site, &to, nullptr);
+        replay_.note_job(started_jobs_, to.region);
         time_device_copy(to.rows.width * to.rows.height);
         if (to.region == nullptr) {
             stop_if_exiting();

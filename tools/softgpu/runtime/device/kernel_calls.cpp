@@ -152,11 +152,14 @@ void Session::launch(const Arguments& arguments, const std::string& payload) {
     launch.arguments.assign(bytes.begin(), bytes.end());
     registered_.redirect(launch.arguments);
 
-    const Ticket ticket = enqueue(stream_for_work(arguments.back(), "invalid-launch"),
-                                  [this, launch, timed = target.timed](const Turn& turn) mutable {
-                                      if (!launch.program->calls_runtime) return execute(launch, timed, turn);
-                                      NestedLaunches(*this, turn).run(launch, timed);
-                                  });
+    const u32 queue = stream_for_work(arguments.back(), "invalid-launch");
+    const auto queued = queued_launches_.insert(queued_launches_.end(), {launch, queue});
+    const Ticket ticket = enqueue(queue, [this, queued, timed = target.timed](const Turn& turn) {
+        Launch due = std::move(queued->launch);
+        queued_launches_.erase(queued);
+        if (!due.program->calls_runtime) return execute(due, timed, turn);
+        NestedLaunches(*this, turn).run(due, timed);
+    });
     overlap_.add(streams_, ticket, Overlap::Job::kernel);
     for (const u64 address : checks_ ? addresses_given_to(launch) : std::vector<u64>()) {
         const Region* region = machine_.memory.find(address);
@@ -164,6 +167,21 @@ void Session::launch(const Arguments& arguments, const std::string& payload) {
             host_.guard(*region, 0, region->size, false, ticket);
         }
     }
+}
+
+// Grading has a limit on instructions, and a profile needs every launch to run.
+bool Session::may_replay() const {
+    return machine_.runtime == nullptr && !machine_.instruction_limit && !registered_.is_used_by_kernels() &&
+           !run_.options.profile;
+}
+
+// A replay shows the race detector no accesses. Launches in several streams are therefore replayed only if nothing
+// else waits, and their recordings rule out a race.
+void Session::judge_queue() {
+    if (queue_is_independent_ || streams_.is_serial() || queued_launches_.size() < 2 || !may_replay()) return;
+    queue_is_independent_ = streams_.waiting() == queued_launches_.size() + queued_marks_ && !host_function_ &&
+                            streams_.queue_follows_all_that_ran() &&
+                            replay_.are_independent(queued_launches_, started_jobs_);
 }
 
 void Session::execute(Launch& launch, TimedKernel* timed, const Turn& turn) {
@@ -180,11 +198,13 @@ void Session::execute(Launch& launch, TimedKernel* timed, const Turn& turn) {
         checks_->watches_constants = !turn.alone && std::ranges::any_of(addresses_given_to(launch), is_constant);
         checks_->start(launch);
     }
-    // Grading has a limit on instructions, and a profile needs every launch to run.
-    const bool may_replay = turn.alone && turn.awaited && machine_.runtime == nullptr && !machine_.instruction_limit &&
-                            !registered_.is_used_by_kernels() && !run_.options.profile;
+    // With only the default stream, the race detector forgets a job when the next one begins.
+    const bool is_forgotten = turn.awaited || streams_.waiting() + 1 >= longest_queue;
+    const Replay::Occasion occasion{.job = started_jobs_,
+                                    .alone = (turn.alone && is_forgotten) || (queue_is_independent_ && turn.awaited),
+                                    .awaited = turn.awaited};
     const auto run = [&] { return run_launch(launch, timed, turn); };
-    LaunchOutcome outcome = may_replay ? replay_.run_or_replay(launch, started_jobs_, run) : run();
+    LaunchOutcome outcome = may_replay() ? replay_.run_or_replay(launch, occasion, run) : run();
 
     const timing::Card& card = run_.card;
     if (const auto& estimate = outcome.record.estimate) {
@@ -218,7 +238,8 @@ LaunchOutcome Session::run_launch(Launch& launch, TimedKernel* timed, const Turn
         run_.add_launch(account());
         throw;
     }
-    return {account(), machine_.instructions - instructions};
+    return {account(), machine_.instructions - instructions,
+            checks_ ? std::optional(checks_->counters.footprint()) : std::nullopt};
 }
 
 void Session::check_results_on_host(Site site) {

@@ -41,6 +41,7 @@ Session::Results Session::allocate(Memory memory, u64 size) {
 void Session::release(Region& region, Site site) {
     if (region.host_visible()) host_.unmap(region);
     pooled_.erase(&region);
+    replay_.note_release(region);
     machine_.memory.release(region, site);
 }
 

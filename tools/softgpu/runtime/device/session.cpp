@@ -73,6 +73,8 @@ cudaError_t Session::attempt(const std::function<void()>& action) {
         sticky_error_ = cudaErrorNotSupported;
     }
     streams_.abandon();
+    queued_launches_.clear();
+    queued_marks_ = 0;
     fail_host_functions();
     return sticky_error_;
 }

@@ -36,6 +36,8 @@ private:
     using Arguments = protocol::Arguments;
     using Results = protocol::Results;
 
+    static constexpr std::size_t longest_queue = 1024;
+
     // Thrown to end a call with that error.
     struct Refusal {
         cudaError_t error;
@@ -101,6 +103,8 @@ private:
     void check_configuration(const Kernel& target, const Launch& launch, u64 shared_bytes);
     void execute(Launch& launch, TimedKernel* timed, const Turn& turn);
     LaunchOutcome run_launch(Launch& launch, TimedKernel* timed, const Turn& turn);
+    bool may_replay() const;
+    void judge_queue();
     void check_results_on_host(Site site);
 
     Region& allocate(Region::Kind kind, u64 size, Site site);
@@ -172,7 +176,10 @@ private:
     std::deque<LoadedModule> modules_;
     KernelTimer timer_{run_, machine_,
                        [this](Region::Kind kind, u64 size) -> Region& { return allocate(kind, size, no_site); }};
-    Replay replay_{machine_};
+    Replay replay_{machine_, run_.findings};
+    std::list<QueuedLaunch> queued_launches_;
+    u64 queued_marks_ = 0;
+    bool queue_is_independent_ = false;  // No two of the jobs that wait can race.
     Timeline timeline_{run_.card};
     std::vector<Kernel> kernels_;
     std::unique_ptr<TextureCalls> textures_;

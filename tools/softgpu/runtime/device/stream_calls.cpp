@@ -9,8 +9,6 @@
 namespace softgpu {
 namespace {
 
-constexpr std::size_t longest_queue = 1024;
-
 // The rule of stream capture that an error stands for, and the cure.
 std::pair<const char*, const char*> capture_rule(cudaError_t error) {
     switch (error) {
@@ -76,6 +74,7 @@ Ticket Session::enqueue(u32 stream, Streams::Work work) {
 }
 
 Ticket Session::add_to_stream(u32 stream, Streams::Work work) {
+    queue_is_independent_ = false;
     if (streams_.waiting() >= longest_queue) streams_.run_oldest();
     return streams_.enqueue(stream, [this, issued_at = timeline_.now(), job = std::move(work)](const Turn& turn) {
         if (is_behind_host_function(turn.after)) finish_host_function();
@@ -123,6 +122,7 @@ void Session::wait_for(const Clock& clock, bool only_ask) {
         polled_ = false;
     }
     if (!streams_.has_run(clock)) polled_ = false;
+    judge_queue();
     streams_.wait_for(clock);
     if (is_behind_host_function(clock)) finish_host_function();
     timeline_.wait_for(clock);
@@ -140,9 +140,11 @@ void Session::record_event(Event& target, u32 in_stream) {
     mark->jobs = jobs_;
     mark->stream = in_stream;
     add_to_stream(in_stream, [this, mark](const Turn&) {
+        --queued_marks_;
         mark->time = timeline_.job_time();
         mark->launches = run_.totals.launches;
     });
+    ++queued_marks_;
     mark->clock = streams_.tail_of(in_stream);
     target.mark = mark;
 }

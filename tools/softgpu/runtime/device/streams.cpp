@@ -129,6 +129,10 @@ bool Streams::is_ordered_with_all(const Queued& job) const {
            std::ranges::all_of(queue_, [&](const Queued& other) { return job.ticket.is_in(other.after); });
 }
 
+bool Streams::queue_follows_all_that_ran() const {
+    return std::ranges::all_of(queue_, [&](const Queued& job) { return covers(job.after, ran_); });
+}
+
 void Streams::tell_host(const Clock& clock) { join(host_, clock); }
 
 bool Streams::has_run(const Clock& clock) const { return covers(ran_, clock); }

@@ -64,6 +64,7 @@ public:
     void tell_host(const Clock& clock);  // The host may know, without waiting, that these jobs have ended.
     bool has_run(const Clock& clock) const;
     bool host_knows(Ticket ticket) const { return ticket.is_in(host_); }
+    bool queue_follows_all_that_ran() const;
     bool is_serial() const { return only_default_; }
     std::size_t waiting() const { return queue_.size(); }
     void abandon();  // Drops all work that waits.
