@@ -86,6 +86,21 @@ void products() {
     EXPECT(sum.read() == List{30001});
 }
 
+// softgpu does not compute a large product again while its matrices stay the same.
+void repeated_products() {
+    constexpr int n = 128;
+    const Array<float> a(List(n * n, 1)), b(List(n * n, 2)), c(n * n);
+    const auto gives = [&](float alpha, float beta, int columns, double wanted) {
+        cublasSgemm(handle, plain, plain, n, columns, n, &alpha, a, n, b, n, &beta, c, n);
+        return c.read().back() == wanted;
+    };
+    EXPECT(gives(1, 0, n, 2 * n) && gives(1, 0, n, 2 * n));
+    EXPECT(gives(3, 0, n, 6 * n) && gives(1, 0, n - 1, 6 * n) && gives(1, 0, n, 2 * n));
+    cudaMemcpy(a, b, n * n * sizeof(float), cudaMemcpyDeviceToDevice);
+    EXPECT(gives(1, 0, n, 4 * n));
+    EXPECT(gives(1, 1, n, 8 * n) && gives(1, 1, n, 12 * n));
+}
+
 void vectors() {
     const Array<float> a(List{1, 2, 3, 4, 5, 6}), x(List{3, -4, 1}), y(3), turned(6);
     const float two = 2;
@@ -202,6 +217,7 @@ int main(int argc, char** argv) {
     cublasCreate(&handle);
     if (part.empty()) {
         products();
+        repeated_products();
         vectors();
     } else if (part == "time") {
         timed_product();

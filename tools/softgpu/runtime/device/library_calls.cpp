@@ -56,6 +56,28 @@ void for_each_run(const Region& region, Matrix matrix, s64 batches, Visit visit)
     }
 }
 
+// Programs repeat a large product to time it. Hashing its allocations then costs much less than computing it again.
+bool is_worth_hashing(const library::Call& call, std::initializer_list<const Region*> regions) {
+    constexpr double fewest_products_for_a_byte = 8;
+    double bytes = 0;
+    for (const Region* region : regions) {
+        if (region == nullptr) return false;
+        bytes += region->size;
+    }
+    const double products =
+        double(call.batches) * double(call.c.rows) * double(call.c.columns) * double(call.a.columns);
+    return call.routine == Routine::product && products > fewest_products_for_a_byte * bytes;
+}
+
+std::string describe(const library::Call& call) {
+    std::string text = std::to_string(call.batches);
+    for (const Matrix& matrix : {call.a, call.b, call.c}) {
+        text += fmt::format(" {} {} {} {} {} {} {}", matrix.address, int(matrix.element), matrix.rows, matrix.columns,
+                            matrix.row_step, matrix.column_step, matrix.batch_step);
+    }
+    return text;
+}
+
 }  // namespace
 
 struct Session::LibraryJob {
@@ -134,14 +156,22 @@ void Session::run_library_job(LibraryJob& job, const Turn& turn) {
         std::memcpy(c_region->data + offset, job.data.data(), job.data.size());
         c_region->set_state(offset, job.data.size(), defined);
     }
-    for (s64 batch = 0; batch < call.batches && call.routine != Routine::store; ++batch) {
-        library::Values a = load(a_region, call.a, batch);
-        library::Values c = reads.c ? load(c_region, call.c, batch) : library::Values(call.c.rows * call.c.columns);
-        library::compute(call, alpha, beta, a, load(b_region, call.b, batch), c);
-        if (call.changes_a()) library::store(*a_region, call.a, batch, a);
-        if (c_region != nullptr) library::store(*c_region, call.c, batch, c);
-        job.result = c.numbers.front();
-        is_poisoned = c.states.front() != defined;
+    const auto compute = [&] {
+        for (s64 batch = 0; batch < call.batches && call.routine != Routine::store; ++batch) {
+            library::Values a = load(a_region, call.a, batch);
+            library::Values c = reads.c ? load(c_region, call.c, batch) : library::Values(call.c.rows * call.c.columns);
+            library::compute(call, alpha, beta, a, load(b_region, call.b, batch), c);
+            if (call.changes_a()) library::store(*a_region, call.a, batch, a);
+            if (c_region != nullptr) library::store(*c_region, call.c, batch, c);
+            job.result = c.numbers.front();
+            is_poisoned = c.states.front() != defined;
+        }
+    };
+    if (turn.awaited && !reads.c && is_worth_hashing(call, {a_region, b_region, c_region})) {
+        replay_.compute_once(fmt::format("{} {} {}", describe(call), alpha, job.site), started_jobs_,
+                             {a_region, b_region}, *c_region, compute);
+    } else {
+        compute();
     }
     if (call.returns_result && is_poisoned) {
         run_.findings.add("uninitialized-read", Severity::error,

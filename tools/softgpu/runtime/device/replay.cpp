@@ -41,6 +41,7 @@ const Replay::Use* Replay::Recording::use_of(u64 address) const {
 
 void Replay::forget() {
     known_.clear();
+    outputs_.clear();
     hashes_.clear();
     copied_bytes_ = 0;
 }
@@ -254,6 +255,19 @@ LaunchOutcome Replay::run_or_replay(const Launch& launch, Occasion occasion,
     }
     latest_job_ = occasion.job;
     return outcome;
+}
+
+void Replay::compute_once(std::string call, u64 job, std::initializer_list<const Region*> inputs, const Region& output,
+                          const std::function<void()>& compute) {
+    if (outputs_.size() >= most_keys) outputs_.clear();
+    catch_up(job - 1);
+    for (const Region* input : inputs) call += ' ' + std::to_string(hash_of(*input));
+    if (const auto known = outputs_.find(call); known == outputs_.end() || known->second != hash_of(output)) {
+        compute();
+        hashes_.erase(output.address);
+        outputs_[call] = hash_of(output);
+    }
+    latest_job_ = job;
 }
 
 // Each launch must find the memory that its recording expects, in whatever order they run. So a region that one launch

@@ -45,6 +45,10 @@ public:
     // Whether the recordings prove that these launches, which are the next to run, cannot race with each other.
     bool are_independent(const std::list<QueuedLaunch>& launches, u64 latest_job);
 
+    // Calls compute(), unless `output` still holds what an equal call made of equal inputs. It must not read `output`.
+    void compute_once(std::string call, u64 job, std::initializer_list<const Region*> inputs, const Region& output,
+                      const std::function<void()>& compute);
+
     // The job writes to no other region than this one, which may be null. After a job that does not say so, all
     // memory must be hashed again.
     void note_job(u64 job, const Region* written);
@@ -103,8 +107,9 @@ private:
     Machine& machine_;
     const Findings& findings_;
     std::map<Key, Repeats> known_;
-    std::map<u64, u64> hashes_;  // Of the present contents of regions, by address.
-    Addresses hashed_on_host_;   // Those that the host may write to at any time.
+    std::map<std::string, u64> outputs_;  // Their hashes, by the call and the hashes of its inputs.
+    std::map<u64, u64> hashes_;           // Of the present contents of regions, by address.
+    Addresses hashed_on_host_;            // Those that the host may write to at any time.
     u64 latest_job_ = 0;
     u64 copied_bytes_ = 0;
 };
