@@ -1,5 +1,5 @@
-# What earlier releases wrote still opens. stored/0.3.0 is a term of the tiny course, byte for byte as that release left
-# it after `grade` and `final`. Never edit it: add a folder for a later release.
+# What earlier releases wrote still opens. Each folder of stored/ is a term of the tiny course, byte for byte as that
+# release left it after `grade` and `final`. Never edit one: add a folder for a later release.
 use strict;
 use warnings;
 
@@ -40,5 +40,19 @@ for my $record ( "term/$kept[2]", "term/twice/$class->{row}{101}{record}" ) {
     is_deeply [ get($record), get('term/twice/grades.csv') ], [ $later, $grades ], 'a later format is left alone';
     put( $record, $earlier );
 }
+
+subtest "release 0.4.0's journal of marks and appeals" => sub {
+    my $marked = "$RealBin/stored/0.4.0";
+    run( 'cp', '-r', $marked, 'marked' );
+    for my $student (qw(ada_101 bo_102)) {
+        put( "handed-in/${student}_1_$_", get("$marked/twice/sources/$student/$_") ) for qw(twice.cu answers.md);
+    }
+    for my $command ( [qw(mark marked/twice --update)], [qw(grade twice handed-in --out marked/twice)] ) {
+        is course( @{$command} )->{status}, 0, $command->[0];
+        is course(qw(final marked))->{status}, 0;
+        is get("marked/$_"), get("$marked/$_"), "$_ is the same" for qw(final.csv twice/marks/journal.jsonl);
+        like get('marked/twice/feedback/bo_102.txt'), $_ for qr/Too vague[.] [(]-4[)]/, qr/The leak is small[.]/;
+    }
+};
 
 done_testing;
