@@ -48,7 +48,7 @@ __global__ void sum(float* values) {
 }
 int main() {
     float* values;
-    cudaMallocManaged(&values, 1 << 16);
+    cudaMalloc(&values, 1 << 16);
     sum<<<1, 1>>>(values);
     cudaFree(values);
 }

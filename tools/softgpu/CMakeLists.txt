@@ -49,7 +49,7 @@ softgpu_group(softgpu_device_sources calls runtime/device/nested_launches.cpp ru
 softgpu_group(softgpu_device_sources process
   runtime/device/host_lines.cpp runtime/device/host_memory.cpp runtime/device/main.cpp runtime/device/overlap.cpp
   runtime/device/streams.cpp runtime/device/kernel_timer.cpp runtime/device/run.cpp runtime/device/timeline.cpp
-  runtime/device/progress_writer.cpp runtime/device/replay.cpp timing/ptxas.cpp)
+  runtime/device/progress_writer.cpp runtime/device/replay.cpp timing/machine_code.cpp timing/ptxas.cpp)
 softgpu_group(softgpu_device_sources calls runtime/device/library_calls.cpp libraries/routines.cpp)
 add_executable(softgpu
   ${softgpu_device_sources} runtime/channel.cpp runtime/device/options.cpp runtime/device/report.cpp timing/card.cpp)

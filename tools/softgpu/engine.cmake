@@ -36,7 +36,7 @@ softgpu_group(softgpu_outer_sources assembly
   timing/assembly.cpp timing/instruction_costs.cpp timing/register_facts.cpp timing/sequence.cpp)
 softgpu_group(softgpu_outer_sources simulation
   timing/contention.cpp timing/estimator.cpp timing/explanation.cpp timing/l2_cache.cpp timing/memory_system.cpp timing/multiprocessor.cpp
-  timing/occupancy.cpp timing/scaling.cpp)
+  timing/migration.cpp timing/occupancy.cpp timing/scaling.cpp)
 
 softgpu_group(softgpu_inner_sources recording
   machine/page_copy.cpp timing/fingerprint.cpp timing/memory_image.cpp timing/recording.cpp timing/requests.cpp)

@@ -44,11 +44,11 @@ __global__ void dispatch(float* out, const Length* length) { work(out, length->g
 int main() {
     float* out = nullptr;
     Length* length = nullptr;
-    cudaMallocManaged(&out, 128);
+    cudaMalloc(&out, 128);
     cudaMalloc(&length, sizeof(Long));
     cudaMemcpyToSymbol(in_constant, &rounds, sizeof rounds);
     cudaMemcpyToSymbol(in_device, &rounds, sizeof rounds);
-    in_managed = rounds;
+    cudaMemcpyToSymbol(in_managed, &rounds, sizeof rounds);  // A plain store would add a page fault to the time.
     anonymous<<<1, 32>>>(out);
     internal<<<1, 32>>>(out);
     managed<<<1, 32>>>(out);

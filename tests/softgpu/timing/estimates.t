@@ -6,7 +6,8 @@ use File::Temp qw(tempdir);
 use FindBin qw($Bin);
 use List::Util qw(max reduce sum0);
 use Test::More;
-use lib "$Bin/..", "$Bin/../../e2e/lib";
+use lib $Bin, "$Bin/..", "$Bin/../../e2e/lib";
+use Accuracy qw(launches_in);
 use CourseTest qw(course);
 use SoftgpuTest qw(errors get observe put root);
 
@@ -92,6 +93,30 @@ subtest 'events' => sub {
     }
     cmp_ok $timed{"$_-in-four-streams"}, '<', 0.8 * $timed{"$_-in-one-stream"}, "$_ overlap" for qw(small-kernels pipeline);
     is observe( "$Bin/events.cu", qw(--optimize --card h200) )->{out}, $printed, 'both builds print the same times';
+};
+
+subtest 'loads whose cost shows only in the machine code' => sub {
+    my %launch = map { $_->{label} => $_ } launches_in( "$Bin/machine-code", 'h100' );
+    is scalar keys %launch, 3;
+    for my $label ( sort keys %launch ) {
+        my ( $estimated, $measured ) = @{ $launch{$label} }{qw(estimated measured)};
+        cmp_ok max( $estimated / $measured, $measured / $estimated ), '<', 1.7, "$label: $estimated us, and $measured on the card";
+    }
+    is $launch{'384-bytes'}{limit}, 'constant cache misses';
+};
+
+subtest 'managed and pinned memory' => sub {
+    my %recorded = split q{ }, get("$Bin/migration.h100.txt");
+    my $report   = observe("$Bin/migration.cu");
+    my %timed    = split q{ }, $report->{out};
+    is_deeply [ errors($report) ], [];
+    is_deeply [ sort keys %timed ], [ sort keys %recorded ];
+    for my $name ( sort keys %recorded ) {
+        my $ratio = $timed{$name} / $recorded{$name};
+        cmp_ok max( $ratio, 1 / $ratio ), '<', 2, "$name: $timed{$name} us, and $recorded{$name} on the card";
+    }
+    my ($increment) = grep { $_->{name} eq 'increment' } @{ $report->{estimates}{kernels} };
+    is $increment->{longest}{estimate}{limit}, 'page migration';
 };
 
 done_testing;

@@ -167,6 +167,7 @@ private:
         instruction.opcode = lexer_.expect(Token::Kind::word, "an instruction");
         if (lexer_.accept(':')) return label(instruction.opcode);
         instruction.location = location_;
+        instruction.line = lexer_.line_of(instruction.opcode);
         instruction.no_unroll = std::exchange(no_unroll_, false);
         while (lexer_.at(Token::Kind::directive)) instruction.modifiers.push_back(lexer_.take().text);
         if (!lexer_.at(';')) {

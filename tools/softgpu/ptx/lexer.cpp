@@ -98,6 +98,12 @@ void Lexer::skip_section() {
     take();
 }
 
+std::uint32_t Lexer::line_of(std::string_view token) {
+    const char* start = text_.data() + counted_;
+    counted_ = token.data() - text_.data();
+    return line_ += std::count(start, token.data(), '\n');
+}
+
 void Lexer::fail(std::string_view problem) const {
     const auto line = std::ranges::count(text_.substr(0, position_), '\n') + 1;
     const std::string_view near = at(Token::Kind::end) ? "the end" : next_.text.substr(0, 40);

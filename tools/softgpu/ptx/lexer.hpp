@@ -34,6 +34,7 @@ public:
     void skip_past(char punctuation);
     void skip_section();  // Debugging sections are most of a -G module, and are not worth cutting into tokens.
 
+    std::uint32_t line_of(std::string_view token);  // It must not lie before the last token that was asked about.
     [[noreturn]] void fail(std::string_view problem) const;
 
 private:
@@ -48,6 +49,8 @@ private:
 
     std::string_view text_;
     std::size_t position_ = 0;
+    std::size_t counted_ = 0;  // This position is in line `line_`.
+    std::uint32_t line_ = 1;
     Token next_;
 };
 

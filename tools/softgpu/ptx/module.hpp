@@ -80,6 +80,7 @@ struct Instruction {
     std::vector<Operand> operands;
     std::vector<std::uint32_t> targets;  // Of a branch: indices into Function::body, up to its size.
     std::uint32_t location = 0;
+    std::uint32_t line = 0;  // In Function::module_text.
     bool no_unroll = false;  // It begins a loop that the assembler must not unroll.
 };
 

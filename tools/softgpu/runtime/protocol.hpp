@@ -30,6 +30,7 @@ enum class Call : std::uint32_t {
     free_in_stream,            // queued: address
     copy,                      // queued: to, its pitch, from, its pitch, width, height, cudaMemcpyKind
     fill,                      // queued: to, its pitch, value, width, height, bytes of the value
+    prefetch,                  // queued: address, size, whether to the device
     call_host_function,        // queued: function, its data, the program's stream, whether it takes that and a status
     host_function_done,        // Comes from the helper thread, and has no reply.
     begin_graph,               // queued
@@ -118,10 +119,11 @@ struct Order {
         send_rows,     // address, pitch, width, height: the program sends those bytes of its memory.
         receive_rows,  // The same, but the bytes follow.
         print,         // descriptor, size: the text follows.
-        map,           // address, size: a descriptor follows.
+        map,           // address, size, whether it is managed: a descriptor follows.
         unmap,         // address, size
         protect,       // address, size, protection
         patch,         // address, size: the old and the new bytes follow, and those that differ are stored.
+        send_touched,  // size: the program sends a count, and the addresses from take_touched_pages().
         start_helper,  // A descriptor follows. A new thread of the program carries out the orders that come on it.
         call,          // The arguments of call_host_function; `error` is the status.
         acknowledge,   // The program sends one byte, which shows that it has carried out all earlier orders.

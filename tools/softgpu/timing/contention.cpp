@@ -16,6 +16,8 @@ constexpr double round_trips_for_a_lock = 4;
 constexpr double round_trips_for_a_link = 2.4;
 // Kernels write over PCIe in smaller packets than the copy engines do.
 constexpr double pcie_write_efficiency = 0.4;
+// An atomic operation on the host's memory must return before the next one on that data can start.
+constexpr double pcie_round_trip_seconds = 1.16e-6;
 
 // A loop of compare-and-swap has one success for each round trip to L2, where its attempt waits behind those that are
 // bound to fail. softgpu runs the threads one after another, so it sees the successes but not the failures.
@@ -59,6 +61,7 @@ Contention contention_in(const GridTotals& totals, const Card& card, double resi
     }
     contention.atomics = std::max(contention.atomics, swap_cycles(totals, card, resident_threads, operation));
 
+    u64 round_trips = 0;
     for (const auto& [array, use] : totals.arrays) {
         // More lines give L2 more slices to work with, but give L1 fewer stores to merge. Measured on an H100, the
         // speed grows as the square root of their number.
@@ -71,7 +74,9 @@ Contention contention_in(const GridTotals& totals, const Card& card, double resi
         // What is read again comes from the caches.
         contention.pcie += card.cycles_at(rate) *
                            (use.lanes_writing != 0 ? use.bytes_over_pcie : std::min(use.bytes_over_pcie, use.size));
+        for (const auto& [start, trips] : use.round_trips_over_pcie) round_trips = std::max(round_trips, trips);
     }
+    contention.pcie = std::max(contention.pcie, round_trips * pcie_round_trip_seconds * card.clock_hz);
     return contention;
 }
 

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <string>
+#include <vector>
 
 #include "machine/source_map.hpp"
 #include "timing/occupancy.hpp"
@@ -42,6 +43,7 @@ struct Estimate {
     double active_lanes = 0;
     double share_of_gpu = 1;  // How much of the GPU it keeps from kernels in other streams.
     std::map<Site, double> line_seconds;
+    std::vector<u64> managed_pages;  // Their addresses, until ManagedPages has added the time to fetch them.
 };
 
 }  // namespace softgpu::timing

@@ -59,6 +59,9 @@ public:
         Estimate estimate = describe(simulation, scaled.cycles / simulation.cycles, bounds.total());
         const double memory_share = divide_among_lines(estimate, scaled, bounds);
         explain(estimate, {recording_.launch, card_, bounds, simulation, memory_share});
+        for (const auto& [array, use] : recording_.totals.arrays)
+            estimate.managed_pages.insert(estimate.managed_pages.end(), use.managed_pages.begin(),
+                                          use.managed_pages.end());
         return estimate;
     }
 
@@ -220,7 +223,7 @@ private:
 
 Estimate Estimator::estimate(Recording& recording, const Resources& resources) {
     recording.finish();
-    if (!sequences_) sequences_.emplace(assembly, card_, resources.registers);
+    if (!sequences_) sequences_.emplace(assembly, card_, resources);
     return LaunchModel(recording, resources, card_, *sequences_).estimate();
 }
 

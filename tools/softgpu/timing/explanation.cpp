@@ -85,8 +85,7 @@ private:
                  note_on_coalescing()),
             unit(use.l2, "L2 bandwidth", "The L2 cache, or the path to it, is", note_on_coalescing()),
             std::pair(use.l1, l1()),
-            unit(use.constant_cache, "constant cache", "The constant cache, which serves one address at a time, is",
-                 ""),
+            std::pair(use.constant_cache, constant_cache()),
             unit(use.texture, "texture unit", "The texture unit, which serves four lanes in a cycle, is", ""),
             unit(use.fp32 * 1.25, "FP32 pipe", "", ""),
             unit(use.issue, "instruction issue", "The warp schedulers are", lanes),
@@ -103,6 +102,17 @@ private:
         if (busiest.second.limit == "FP32 pipe")
             return {use.issue, unit(use.fp32, "FP32 pipe", "The single-precision units are", lanes).second};
         return busiest;
+    }
+
+    Verdict constant_cache() const {
+        const std::string busy = percent(estimate_.utilization.constant_cache);
+        if (memory_.uldc_miss_cycles > memory_.constant.busy / 2)
+            return {"constant cache misses",
+                    fmt::format("A loop reads constant memory through a cache of only 256 bytes, and its values are "
+                                "spread over more than that. Serving the misses takes {} of the time.",
+                                busy)};
+        return {"constant cache",
+                fmt::format("The constant cache, which serves one address at a time, is busy {} of the time.", busy)};
     }
 
     // L1 and shared memory are one unit.
@@ -191,6 +201,20 @@ void explain(Estimate& estimate, const Evidence& evidence) {
     Verdict verdict = Explainer(estimate, evidence).verdict();
     estimate.limit = verdict.limit;
     estimate.explanation = std::move(verdict.explanation);
+}
+
+void explain_migration(Estimate& estimate, double seconds) {
+    const double share = seconds / estimate.seconds;
+    const std::string wait = fmt::format(
+        "The kernel waits {} of its time for pages of managed memory to move to the GPU. They move at their first use, "
+        "and again whenever host code has read or written them.",
+        percent(share));
+    if (share < 0.5) {
+        estimate.explanation = wait + " In the rest of its time: " + estimate.explanation;
+    } else {
+        estimate.limit = "page migration";
+        estimate.explanation = wait;
+    }
 }
 
 }  // namespace softgpu::timing

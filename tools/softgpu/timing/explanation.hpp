@@ -28,4 +28,7 @@ struct Evidence {
 // Sets the estimate's limit and explanation, from its other fields.
 void explain(Estimate& estimate, const Evidence& evidence);
 
+// For an estimate that has its explanation, and has since been lengthened by a wait for managed memory.
+void explain_migration(Estimate& estimate, double seconds);
+
 }  // namespace softgpu::timing

@@ -21,6 +21,11 @@ constexpr double constant_operand_cycles = 0.5;
 constexpr double constant_replay_cycles = 10;  // For each further address of a request.
 constexpr double constant_miss_cycles = 18;
 
+constexpr double uniform_cache_lines = 4;
+constexpr double uldc_miss_interval = 36;  // For the whole multiprocessor.
+constexpr double uldc_miss_latency = 58;
+constexpr double longest_pause_in_loop = 300;  // A block that reads nothing for longer has left its loop.
+
 // Shares of the card's latencies: between the nearest slice of L2 and the furthest, and what full load adds.
 constexpr double latency_spread = 0.5;
 constexpr double l2_latency_under_load = 0.4;
@@ -48,6 +53,21 @@ CacheModel::Line& CacheModel::find(u32 number) {
         line.used_at = ++allocations_;
     }
     return line;
+}
+
+// The simulated warps stay more closely in step than real ones, so following their lines would give too few misses.
+// Instead, each block is taken to be at a random line.
+bool UniformCache::misses(u32 line, u32 block, double now) {
+    if (lines_.insert(line).second) return true;
+    std::erase_if(readers_, [&](const auto& reader) { return reader.second < now; });
+    readers_.try_emplace(block, now);
+    const auto lines = double(lines_.size());
+    double unwanted = lines;
+    for (std::size_t reader = 0; reader < readers_.size(); ++reader) unwanted *= 1 - 1 / lines;
+    miss_credit_ += std::max(0.0, 1 - uniform_cache_lines / (lines - unwanted));
+    if (miss_credit_ < 1) return false;
+    --miss_credit_;
+    return true;
 }
 
 MemorySystem::MemorySystem(const Card& card, const DramTraffic& traffic, double sharers, u32 l1_bytes)
@@ -112,6 +132,7 @@ MemorySystem::Reply MemorySystem::serve_shared(const Operation& operation, const
 // The constant cache serves one address at a time. Behind it is a larger one, which holds all of constant memory.
 MemorySystem::Reply MemorySystem::serve_constant(const Operation& operation, const MemoryRequest& request,
                                                  const Requester& from) {
+    if (operation.compiled.is_uldc) return serve_uldc(from.trace.lines[request.first_line].number, from);
     const double cycles = operation.is_counted ? constant_operand_cycles : constant_load_cycles * request.passes;
     const double start = std::max(from.issued, use.constant.enter(from.now, cycles));
     double done = start + card_.constant_latency + constant_replay_cycles * (request.passes - 1);
@@ -125,6 +146,20 @@ MemorySystem::Reply MemorySystem::serve_constant(const Operation& operation, con
         done = std::max(done, line.filled_at);
     }
     return {start - l1_queue_cycles, done};
+}
+
+// After a miss, the warp can issue nothing until the line has come.
+MemorySystem::Reply MemorySystem::serve_uldc(u32 line, const Requester& from) {
+    UniformCache& cache = uniform_caches_[from.scheduler];
+    double done = from.issued;
+    if (cache.misses(line, from.block, from.now)) {
+        const bool is_new = std::exchange(constants_seen_.find(line / 4).sectors, 1) == 0;
+        done = std::max(done, use.constant.enter(from.now, uldc_miss_interval)) +
+               (is_new ? card_.dram_latency : uldc_miss_latency);
+        use.uldc_miss_cycles += uldc_miss_interval;
+    }
+    cache.note_reader(from.block, done + longest_pause_in_loop);
+    return {done, done + card_.integer_latency};
 }
 
 double MemorySystem::pay_dram(double now) { return use.dram.pass(now, sharers_ * std::exchange(dram_owed_, 0)); }

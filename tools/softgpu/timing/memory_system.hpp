@@ -1,6 +1,8 @@
 // Memory as one multiprocessor sees it: its shared memory, L1 and constant cache, and its share of L2 and DRAM.
 #pragma once
 
+#include <map>
+#include <set>
 #include <vector>
 
 #include "timing/l2_cache.hpp"
@@ -30,6 +32,19 @@ private:
     u32 allocations_ = 0;
 };
 
+// ULDC with an index reads through a cache of only four lines in each scheduler. The warps of a block stay close
+// together in a loop, but each block is at a place of its own. So the blocks evict each other's lines.
+class UniformCache {
+public:
+    bool misses(u32 line, u32 block, double now);
+    void note_reader(u32 block, double until) { readers_[block] = until; }
+
+private:
+    std::set<u32> lines_;            // All that have been read.
+    std::map<u32, double> readers_;  // The blocks, and until when each counts as being in the loop.
+    double miss_credit_ = 0;
+};
+
 struct MemoryUse {
     Queue l1;         // Also serves shared memory and shuffles.
     Queue constant;   // The constant cache.
@@ -45,6 +60,7 @@ struct MemoryUse {
     double local_cycles = 0;
     double local_l2_cycles = 0;
     double local_dram_cycles = 0;
+    double uldc_miss_cycles = 0;  // A part of `constant.busy`.
     double bytes_wanted = 0;      // In global memory, by the lanes,
     double bytes_in_sectors = 0;  // and in the sectors that those lie in.
     double sectors_read = 0;
@@ -64,7 +80,9 @@ public:
     struct Requester {
         const WarpTrace& trace;
         u32 warp;  // Tells apart those that are resident together.
+        u32 block;
         u32 warps_in_block;
+        u32 scheduler;
         double now;     // The time that all warps have reached.
         double issued;  // This one may be a little ahead.
     };
@@ -81,6 +99,7 @@ public:
 private:
     Reply serve_shared(const Operation& operation, const MemoryRequest& request, const Requester& from);
     Reply serve_constant(const Operation& operation, const MemoryRequest& request, const Requester& from);
+    Reply serve_uldc(u32 line, const Requester& from);
     double read(const TouchedLine& line, bool skips_l1, double miss_rate, double now);
     double write(const TouchedLine& line, const Operation* atomic, double now);
     void owe_for_local(const TouchedLine& line);
@@ -92,6 +111,7 @@ private:
     CacheModel l1_;
     CacheModel constant_cache_;
     CacheModel constants_seen_;
+    std::array<UniformCache, schedulers> uniform_caches_;
     double dram_owed_ = 0;  // Cycles for the requests so far. They are spent at the next one that leaves L1.
     double miss_credit_ = 0.5;
 };

@@ -68,6 +68,7 @@ private:
         std::vector<ResidentWarp*> waiting;
     };
     struct ResidentBlock {
+        u32 number = 0;
         u32 live_warps = 0;
         double barrier_complete = 0;
         std::vector<ResidentWarp*> at_barrier;
@@ -82,6 +83,7 @@ private:
         std::span<const Operation> operations;
         std::vector<const MemoryRequest*> requests;  // By Operation::slot.
         std::vector<Value> values;
+        std::vector<double> loads_done;  // Of this sequence's loads from global memory, the latest first.
         double started = 0;
         double time = 0;
         double writes_done = 0;
@@ -99,7 +101,8 @@ private:
                 return;
             const double interval = std::max(card_.block_start_interval, traces.size() * card_.warp_start_interval);
             double start = block_starts_.enter(time, interval);
-            ResidentBlock& block = blocks_.emplace_back(ResidentBlock{.live_warps = u32(traces.size())});
+            ResidentBlock& block =
+                blocks_.emplace_back(ResidentBlock{.number = u32(next_block_), .live_warps = u32(traces.size())});
             ++resident_blocks_;
             for (const WarpTrace& trace : traces) {
                 for (const u32 phase_id : trace.arrivals) ++block.phases[phase_id].missing;
@@ -152,6 +155,7 @@ private:
         const WarpTrace& trace = *warp.trace;
         const Sequence& sequence = workload_.sequences.at_start_of(std::span(trace.blocks).subspan(warp.position));
         warp.operations = sequence.operations;
+        warp.loads_done.clear();
         warp.requests.assign(sequence.slots, nullptr);
         for (const u32 first_slot : sequence.first_slots) {
             const u32 first = warp.position == 0 ? 0 : trace.request_ends[warp.position - 1];
@@ -178,6 +182,7 @@ private:
             if (operation.kind != Operation::Kind::folded) {
                 wait(warp, latest.ready + (operation.kind == Operation::Kind::branch ? guard_delay : 0),
                      latest.producer);
+                wait_for_earlier_loads(warp, operation);
                 if (operation.is_mbarrier && !pass_mbarrier(warp, operation)) return;
                 if (warp.time > now_ + lookahead) break;
                 latest = {issue(warp, operation), operation.id};
@@ -194,6 +199,12 @@ private:
         result_.operation_cycles[operation] += (until - warp.time) * share_;
         result_.operation_waits[operation] += until - warp.time;
         warp.time = until;
+    }
+
+    // The sequence may start more loads together than the machine code does.
+    void wait_for_earlier_loads(ResidentWarp& warp, const Operation& operation) {
+        const u32 most = operation.compiled.most_in_flight;
+        if (most != 0 && most <= warp.loads_done.size()) wait(warp, warp.loads_done[most - 1], operation.id);
     }
 
     void arrive(ResidentWarp& warp) {
@@ -270,13 +281,19 @@ private:
         MemorySystem::Reply reply{start, start};
         std::deque<double>& groups = warp.copy_groups;
         if (operation.is_access() && warp.requests[operation.slot] != nullptr) {
+            const auto scheduler = u32(warp.scheduler - schedulers_.data());
             reply = memory_.serve(operation, *warp.requests[operation.slot],
-                                  {*warp.trace, warp.number, workload_.occupancy.warps_per_block, now_, start});
+                                  {*warp.trace, warp.number, warp.block->number, workload_.occupancy.warps_per_block,
+                                   scheduler, now_, start});
             if (operation.kind == async_copy) groups.back() = std::max(groups.back(), reply.done);
             if (operation.kind == atomic && operation.is_mbarrier) arrive_at_mbarrier(warp, operation, reply.done);
             // A volatile load comes after the warp's own stores.
             if (operation.kind == load && operation.is_ordered && !operation.is_mbarrier)
                 reply.done = std::max(reply.done, warp.writes_done + store_to_load_cycles);
+            if (operation.compiled.most_in_flight != 0) {
+                std::vector<double>& done = warp.loads_done;
+                done.insert(std::ranges::upper_bound(done, reply.done, std::greater()), reply.done);
+            }
             reply.accepted = std::max(reply.accepted, start + access_issue_cycles);
             if (operation.kind == store) warp.writes_done = std::max(warp.writes_done, reply.done);
         } else if (operation.kind == shuffle) {

@@ -10,6 +10,13 @@
 
 namespace softgpu::timing {
 
+// What ptxas has made of a load.
+struct CompiledLoad {
+    u32 most_in_flight = 0;  // Of global memory: how many loads, with this one, a warp starts before it waits for any.
+    bool is_uldc = false;    // Of constant memory: it has an index, and is read once for the warp, with ULDC.
+};
+using CompiledLoads = std::map<u32, CompiledLoad>;  // By the line of PTX.
+
 // For each thread, as ptxas reports them.
 struct Resources {
     u32 registers = 0;
@@ -18,6 +25,7 @@ struct Resources {
     u32 spill_load_bytes = 0;   // and over those that fetch them back.
     u32 saved_bytes = 0;        // The most that a function which the kernel calls saves on its stack.
     std::map<std::string, u32, std::less<>> frame_bytes;  // By the function's mangled name.
+    CompiledLoads loads;
 };
 
 struct Occupancy {

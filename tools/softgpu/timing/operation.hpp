@@ -6,6 +6,7 @@
 
 #include "machine/program.hpp"
 #include "timing/card.hpp"
+#include "timing/occupancy.hpp"
 
 namespace softgpu::timing {
 
@@ -82,6 +83,7 @@ struct Operation {
     bool is_float = false;
     bool is_mbarrier = false;  // A wait there is a load, and an arrival is atomic.
     Sharing sharing = Sharing::in_turn;
+    CompiledLoad compiled;  // Known only in a sequence.
 
     bool is_access() const { return kind >= Kind::load && kind <= Kind::async_copy; }
     std::string_view opcode() const { return statement.source->opcode; }

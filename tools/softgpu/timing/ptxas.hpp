@@ -1,4 +1,4 @@
-// Asks NVIDIA's assembler how many registers a kernel needs, which decides its occupancy.
+// Asks NVIDIA's assembler how many registers a kernel needs, which decides its occupancy, and how it loads.
 #pragma once
 
 #include <string>

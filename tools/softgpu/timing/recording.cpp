@@ -7,6 +7,7 @@
 
 #include "analysis/traffic.hpp"
 #include "machine/block.hpp"
+#include "timing/migration.hpp"
 #include "timing/requests.hpp"
 
 namespace softgpu::timing {
@@ -136,8 +137,8 @@ private:
         (access.kind == AccessKind::read ? use->lanes_reading : use->lanes_writing) +=
             count_lanes(access.offsets.lanes);
         if (access.kind == AccessKind::write && use->stores_are_close()) count_stores(*use, access.offsets);
-        if (region->kind == Region::Kind::pinned)
-            use->bytes_over_pcie += count_sectors(access.offsets, access.size) * sector_bytes;
+        if (region->kind == Region::Kind::pinned) count_pcie_traffic(*use, *operation, access);
+        if (region->kind == Region::Kind::managed) note_pages(*use, access);
         const u64 bit = u64{1} << GlobalMemory::granule_of(region->address) % 61;
         if (operation->polls) running.arrays_awaited |= bit & ~running.arrays_written;
         // Before the wait, only an atomic or volatile write can be a message to other blocks.
@@ -146,6 +147,21 @@ private:
         follow_lines(running, warp, access);
         if (access.kind == AccessKind::update) count_atomics(warp, *operation, access);
         if (instruction.semantics.is_compare_and_swap) count_swaps(warp, instruction, access);
+    }
+
+    static void count_pcie_traffic(ArrayUse& use, const Operation& operation, const Access& access) {
+        use.bytes_over_pcie += count_sectors(access.offsets, access.size) * sector_bytes;
+        // How often a loop polls under softgpu says nothing about a GPU.
+        if (!operation.is_ordered || operation.polls || access.kind == AccessKind::write) return;
+        const bool in_turn = access.kind == AccessKind::update && operation.sharing != Operation::Sharing::combined;
+        for_each_piece(access.offsets, access.offsets.lanes, 256, [&](u32 start, Mask lanes) {
+            use.round_trips_over_pcie[start] += in_turn ? most_lanes_at_one_address(access.offsets, lanes) : 1;
+        });
+    }
+
+    static void note_pages(ArrayUse& use, const Access& access) {
+        for_each_piece(access.offsets, access.offsets.lanes, managed_page_bytes,
+                       [&](u32 start, Mask) { use.managed_pages.insert(access.region->address + start); });
     }
 
     static void count_stores(ArrayUse& use, const Offsets& offsets) {
@@ -258,6 +274,8 @@ void GridTotals::add(GridTotals&& other) {
         sum.lanes_reading += use.lanes_reading;
         sum.lanes_writing += use.lanes_writing;
         sum.bytes_over_pcie += use.bytes_over_pcie;
+        for (const auto& [start, trips] : use.round_trips_over_pcie) sum.round_trips_over_pcie[start] += trips;
+        sum.managed_pages.insert(use.managed_pages.begin(), use.managed_pages.end());
         sum.first_stored = std::min(sum.first_stored, use.first_stored);
         sum.last_stored = std::max(sum.last_stored, use.last_stored);
         sum.lines_stored += use.lines_stored;

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 #include <unordered_map>
 #include <vector>
 
@@ -68,7 +69,9 @@ struct ArrayUse {
     u64 size = 0;
     u64 lanes_reading = 0;
     u64 lanes_writing = 0;
-    u64 bytes_over_pcie = 0;  // If it is pinned host memory.
+    u64 bytes_over_pcie = 0;                   // If it is pinned host memory.
+    std::map<u32, u64> round_trips_over_pcie;  // Likewise: atomic and volatile reads, by their 256 bytes of memory.
+    std::set<u64> managed_pages;               // Their addresses.
 
     // Of plain stores: the range of bytes, and as long as that is small, the lines that they ask for.
     static constexpr u32 small_range = 256 << 10;

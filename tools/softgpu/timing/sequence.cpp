@@ -225,8 +225,8 @@ void drop_loop_control(std::span<Operation> copy) {
 
 }  // namespace
 
-Sequences::Sequences(const Assembly& assembly, const Card& card, u32 registers_per_thread)
-    : assembly_(assembly), card_(card), registers_per_thread_(registers_per_thread) {}
+Sequences::Sequences(const Assembly& assembly, const Card& card, const Resources& resources)
+    : assembly_(assembly), card_(card), resources_(resources) {}
 
 const Sequence& Sequences::at_start_of(std::span<const u32> blocks) {
     u64 hash = blocks[0] + 1;
@@ -271,11 +271,16 @@ Sequence Sequences::join(std::span<const u32> blocks) const {
             spend(skipped, 0);
         }
     }
+    for (Operation& operation : operations) {
+        if (operation.kind != Operation::Kind::load) continue;
+        const auto compiled = resources_.loads.find(operation.statement.source->line);
+        if (compiled != resources_.loads.end()) operation.compiled = compiled->second;
+    }
     rename_registers(operations, assembly_.registers, spare_registers);
     for (std::size_t start = 0; start < operations.size(); start += scheduling_window) {
         const std::size_t count = std::min(scheduling_window, operations.size() - start);
         ListScheduler(std::span(operations).subspan(start, count), card_,
-                      int(registers_per_thread_) - registers_for_other_values)
+                      int(resources_.registers) - registers_for_other_values)
             .reorder();
     }
     std::erase_if(operations, [](const Operation& operation) {

@@ -21,7 +21,7 @@ struct Sequence {
 
 class Sequences {
 public:
-    Sequences(const Assembly& assembly, const Card& card, u32 registers_per_thread);
+    Sequences(const Assembly& assembly, const Card& card, const Resources& resources);
 
     // The sequence with which these blocks, given by their ids, begin.
     const Sequence& at_start_of(std::span<const u32> blocks);
@@ -36,7 +36,7 @@ private:
 
     const Assembly& assembly_;
     const Card& card_;
-    const u32 registers_per_thread_;
+    const Resources resources_;
     std::unordered_map<u64, Sequence> known_;  // By a hash of their blocks.
 };
 

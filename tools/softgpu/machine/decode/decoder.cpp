@@ -224,6 +224,7 @@ void Decoder::describe_part(std::string_view opcode, std::vector<std::string_vie
     if (block().statements.back().source == statement_) block().statements.pop_back();
     ptx::Instruction& part = linker_.program.parts.emplace_back();
     part.opcode = opcode;
+    part.line = statement_->line;
     part.modifiers = std::move(modifiers);
     part.operands = std::move(operands);
     block().statements.push_back({.source = &part, .site = line_.site});

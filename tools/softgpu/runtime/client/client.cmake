@@ -25,7 +25,7 @@ file(CONFIGURE OUTPUT exports.map CONTENT "@soname@ { global: cuda*; __cuda*; lo
 softgpu_group(softgpu_client_sources client
   runtime/client/capture.cpp runtime/client/connection.cpp runtime/client/copy_api.cpp runtime/client/device_api.cpp
   runtime/client/error_api.cpp runtime/client/graph.cpp runtime/client/graph_api.cpp runtime/client/per_thread.cpp
-  runtime/client/pools.cpp
+  runtime/client/pools.cpp runtime/client/touched_pages.cpp
   runtime/client/launch_api.cpp runtime/client/memory_api.cpp runtime/client/registry.cpp runtime/client/stream_api.cpp)
 softgpu_group(softgpu_client_sources client runtime/client/library_api.cpp)
 softgpu_group(softgpu_client_sources client runtime/client/texture_api.cpp)

@@ -18,6 +18,7 @@
 #include "machine/addresses.hpp"
 #include "runtime/channel.hpp"
 #include "runtime/client/faults.hpp"
+#include "runtime/client/touched_pages.hpp"
 
 namespace softgpu::client {
 namespace {
@@ -195,9 +196,19 @@ void Connection::obey(const Order& order) const {
                 address) {
                 stop("could not map pinned or managed memory into the program");
             }
+            if (third != 0) watch_pages(first, second);
             break;
         }
-        case Order::Kind::unmap: munmap(address, second); break;
+        case Order::Kind::unmap:
+            stop_watching_pages(first);
+            munmap(address, second);
+            break;
+        case Order::Kind::send_touched: {
+            const std::vector<std::uint64_t> touched = take_touched_pages(first);
+            channel_.send(std::uint64_t{touched.size()});
+            channel_.send(touched.data(), touched.size() * sizeof touched[0]);
+            break;
+        }
         case Order::Kind::protect: mprotect(address, second, static_cast<int>(third)); break;
         case Order::Kind::patch: {
             std::string old_and_new(2 * second, '\0');

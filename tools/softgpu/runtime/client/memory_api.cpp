@@ -31,6 +31,12 @@ cudaError_t advise(const void* pointer, cudaStream_t stream = cudaStreamLegacy) 
     return pointer == nullptr || reply.values[0] == cudaMemoryTypeDevice ? fail(cudaErrorInvalidValue) : reply.error;
 }
 
+// It changes only the estimated times.
+cudaError_t prefetch(const void* pointer, size_t size, bool to_device, cudaStream_t stream) {
+    if (const cudaError_t error = advise(pointer, stream); error != cudaSuccess) return error;
+    return ask_in_stream(handle_of(stream), Call::prefetch, pointer, size, to_device).error;
+}
+
 }  // namespace
 
 extern "C" {
@@ -94,13 +100,13 @@ cudaError_t cudaHostGetDevicePointer(void** on_device, void* on_host, unsigned) 
 }
 
 #if CUDART_VERSION >= 13000
-cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t, cudaMemLocation, unsigned, cudaStream_t stream) {
-    return advise(pointer, stream);
+cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t size, cudaMemLocation to, unsigned, cudaStream_t stream) {
+    return prefetch(pointer, size, to.type == cudaMemLocationTypeDevice, stream);
 }
 cudaError_t cudaMemAdvise(const void* pointer, size_t, cudaMemoryAdvise, cudaMemLocation) { return advise(pointer); }
 #else
-cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t, int, cudaStream_t stream) {
-    return advise(pointer, stream);
+cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t size, int device, cudaStream_t stream) {
+    return prefetch(pointer, size, device != cudaCpuDeviceId, stream);
 }
 cudaError_t cudaMemAdvise(const void* pointer, size_t, cudaMemoryAdvise, int) { return advise(pointer); }
 #endif

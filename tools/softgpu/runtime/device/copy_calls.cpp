@@ -97,7 +97,9 @@ void Session::time_device_copy(u64 bytes) {
 void Session::time_copy(const End& to, const End& from) {
     const timing::Card& card = run_.card;
     const double bytes = to.rows.width * to.rows.height;
-    // Managed memory is taken to be on the device.
+    // The device copies managed memory, so it first fetches the pages.
+    migrate(to, true);
+    migrate(from, true);
     if (to.is_host_memory() == from.is_host_memory()) return time_device_copy(2 * bytes);
     const bool is_pageable = to.is_ordinary() || from.is_ordinary();
     const double upload = is_pageable ? card.pageable_upload_bytes_per_second : card.pinned_upload_bytes_per_second;
@@ -253,6 +255,7 @@ void Session::fill(const Arguments& arguments) {
         if (!still_exists(to, site)) return;
         trace(turn, "cudaMemset", site, &to, nullptr);
         replay_.note_job(started_jobs_, to.region);
+        migrate(to, true);
         time_device_copy(to.rows.width * to.rows.height);
         if (to.region == nullptr) {
             stop_if_exiting();

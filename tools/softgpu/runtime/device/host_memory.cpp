@@ -72,14 +72,27 @@ Region& HostMemory::allocate_shared(GlobalMemory& memory, Region::Kind kind, u64
         throw std::bad_alloc();
     }
     Region& region = memory.allocate(kind, size, site, Pages(size, file.get()));
-    order(Kind::map, {region.address, size});
+    const bool is_managed = kind == Region::Kind::managed;
+    if (is_managed) managed_bytes_ += size;
+    order(Kind::map, {region.address, size, u64{is_managed}});
     channel().send_descriptor(file.get());
     return region;
 }
 
 void HostMemory::unmap(const Region& region) {
     lift_guards(region);
+    if (region.kind == Region::Kind::managed) managed_bytes_ -= region.size;
     order(Kind::unmap, {region.address, region.size});
+}
+
+std::vector<u64> HostMemory::take_touched(u64 piece_bytes) {
+    if (managed_bytes_ == 0) return {};
+    order(Kind::send_touched, {piece_bytes});
+    const auto count = channel().receive<u64>();
+    if (count > managed_bytes_) throw ChannelClosed("too many pages are said to be touched");
+    std::vector<u64> touched(count);
+    channel().receive(touched.data(), count * sizeof(u64));
+    return touched;
 }
 
 // Only pages that lie wholly within the range are guarded, since the rest is the program's to use.

@@ -46,6 +46,8 @@ public:
     // A region that the program sees too, at the same address.
     Region& allocate_shared(GlobalMemory& memory, Region::Kind kind, u64 size, Site site);
     void unmap(const Region& region);
+    // During a call: the pieces of managed memory, of this size, that the program has touched since it was last asked.
+    std::vector<u64> take_touched(u64 piece_bytes);
 
     // Until the job is waited for, the program's first touch of those bytes (or first write) is reported as a fault.
     void guard(const Region& region, u64 offset, u64 length, bool may_read, Ticket until);
@@ -71,6 +73,7 @@ private:
     std::optional<Channel> helper_;
     bool uses_helper_ = false;
     bool has_open_orders_ = false;  // On the present channel.
+    u64 managed_bytes_ = 0;
     std::vector<Guard> guards_;
 };
 

@@ -207,7 +207,8 @@ void Session::execute(Launch& launch, TimedKernel* timed, const Turn& turn) {
     LaunchOutcome outcome = may_replay() ? replay_.run_or_replay(launch, occasion, run) : run();
 
     const timing::Card& card = run_.card;
-    if (const auto& estimate = outcome.record.estimate) {
+    if (auto& estimate = outcome.record.estimate) {
+        managed_.serve_faults(*estimate, machine_.memory);
         // A graph's kernels are prepared in advance, so each follows the last without the usual delay.
         const double saved = streams_.is_in_graph(turn.ticket.stream) ? card.empty_kernel_seconds : 0;
         timeline_.use(Timeline::Engine::multiprocessors, estimate->seconds - saved, estimate->share_of_gpu);

@@ -40,6 +40,7 @@ Session::Results Session::allocate(Memory memory, u64 size) {
 
 void Session::release(Region& region, Site site) {
     if (region.host_visible()) host_.unmap(region);
+    managed_.forget(region);
     pooled_.erase(&region);
     replay_.note_release(region);
     machine_.memory.release(region, site);
@@ -166,6 +167,35 @@ Session::Results Session::host_fault(u64 address, bool is_write, const HostFunct
     }
     refuse(cudaErrorInvalidValue, "out-of-bounds", fmt::format("{} at byte {}.", act, s64(address - region->address)),
            "Check the index, and that the size was given in bytes.", {region->allocated_at, "allocated"});
+}
+
+// Unless the program has a race, the jobs that are still queued do not use these pages. So they can move at once.
+void Session::note_host_touches() {
+    if (run_.options.no_estimates) return;
+    for (const u64 page : host_.take_touched(timing::managed_page_bytes)) managed_.move_to_host(page, 1);
+}
+
+void Session::prefetch(const Arguments& arguments) {
+    const u64 address = arguments[0];
+    const u64 size = arguments[1];
+    Region* region = machine_.memory.find(address);
+    if (region == nullptr || region->kind != Kind::managed || !region->holds(address, 1) || size == 0) return;
+    const u64 length = std::min(size, region->address + region->size - address);
+    const End range{{address, length, length, 1}, region};
+    enqueue(stream(arguments.back()),
+            [this, range, to_device = arguments[2] != 0](const Turn&) { migrate(range, to_device); });
+}
+
+// For a prefetch, a copy or a cudaMemset, whose job is running.
+void Session::migrate(const End& end, bool to_device) {
+    if (end.region == nullptr || end.region->kind != Kind::managed) return;
+    const u64 bytes = to_device ? managed_.move_to_device(end.rows.address, end.rows.span())
+                                : managed_.move_to_host(end.rows.address, end.rows.span());
+    if (bytes == 0) return;
+    const timing::Card& card = run_.card;
+    timeline_.use(to_device ? Timeline::Engine::upload : Timeline::Engine::download,
+                  timing::prefetch_seconds(bytes, to_device ? card.pinned_upload_bytes_per_second
+                                                            : card.pageable_download_bytes_per_second));
 }
 
 void Session::report_leaks() {

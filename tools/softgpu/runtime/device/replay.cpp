@@ -125,6 +125,8 @@ bool Replay::matches(const Entry& entry, bool allows_host_memory) {
     for (const Use& use : recording.uses) {
         const Region* region = region_for(use);
         if (region == nullptr || (region->host_visible() && !allows_host_memory)) return false;
+        // The recorded estimate names the pages of managed memory that the launch fetches.
+        if (region->kind == Region::Kind::managed && region->address != use.address) return false;
         const u64 now = hash_of(*region);
         // An output that already holds the results needs no copy of them.
         is_same &= now == use.after ? !use.touch.reads || now == use.before : now == use.before && use.result;

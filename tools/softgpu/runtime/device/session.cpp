@@ -182,6 +182,7 @@ Session::Results Session::dispatch(const protocol::Request& request, const std::
         case Call::refuse_capture: refuse_capture(static_cast<cudaError_t>(first));
         case Call::copy: copy(arguments); break;
         case Call::fill: fill(arguments); break;
+        case Call::prefetch: prefetch(arguments); break;
         case Call::call_library: return call_library(arguments.back(), payload);
         case Call::refuse_symbol: refuse_symbol();
         case Call::register_host: register_host(first, second); break;

@@ -23,6 +23,7 @@
 #include "runtime/device/run.hpp"
 #include "runtime/device/streams.hpp"
 #include "runtime/device/timeline.hpp"
+#include "timing/migration.hpp"
 
 namespace softgpu {
 
@@ -118,6 +119,9 @@ private:
     void unregister_host(u64 address);
     Results describe_pointer(u64 address, bool for_kernels);
     Results host_fault(u64 address, bool is_write, const HostFunction* function = nullptr);
+    void note_host_touches();
+    void prefetch(const Arguments& arguments);
+    void migrate(const End& end, bool to_device);
     void report_leaks();
     void reset();
 
@@ -181,6 +185,7 @@ private:
     u64 queued_marks_ = 0;
     bool queue_is_independent_ = false;  // No two of the jobs that wait can race.
     Timeline timeline_{run_.card};
+    timing::ManagedPages managed_;
     std::vector<Kernel> kernels_;
     std::unique_ptr<TextureCalls> textures_;
     u64 pending_launch_limit_ = limits::pending_launches;

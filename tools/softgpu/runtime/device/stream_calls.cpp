@@ -65,6 +65,7 @@ Session::Event& Session::event(u64 handle) {
 
 Ticket Session::enqueue(u32 stream, Streams::Work work) {
     ++jobs_;
+    note_host_touches();
     // The host pays for one call, however many nodes a graph has.
     if (!streams_.is_in_graph(stream)) timeline_.spend(run_.card.launch_call_seconds);
     return add_to_stream(stream, [this, job = std::move(work)](const Turn& turn) {
