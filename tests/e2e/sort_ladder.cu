@@ -60,6 +60,13 @@ constexpr Step large_sample{"large sample", sort_in_shape<step6, 2, 2, tuned::mo
 constexpr Step full_buckets{"full buckets", sort_in_shape<step5, 1, 2, 600, 112>};
 constexpr Step overflows{"overflows", sort_in_shape<step6, 2, 2, 2, 130>};  // most samples fail
 
+// With so few pivots, a block has more keys to rank than threads.
+void sort_with_two_pivots(int* keys, int count, int /*bits*/, tuned::Scratch /*scratch*/) {
+    tuned::launch_with<tuned::rank_sort_kernel, tuned::Ranking>({.is_cooperative = true}, 2, keys, count, 12345U);
+}
+
+constexpr Step two_pivots{"two pivots", sort_with_two_pivots};
+
 using keys::Kind;
 constexpr keys::Distribution distributions[] = {
     {Kind::uniform},        {Kind::normal, 1 << 27},      {Kind::normal, INT_MAX},  // many keys are INT_MIN or INT_MAX
@@ -138,6 +145,7 @@ int main(int, char** words) {
         trials.run(two_passes, distribution, trials.between(3000, 6000));
     }
     for (const char* pattern : {"extremes", "lowest", "highest"}) trials.run(two_passes, pattern, 5000);
+    trials.run(two_pivots, {Kind::few_values, 150}, 1100);
     trials.run(most_ways, {Kind::uniform}, 12'000);
     trials.run(large_sample, {Kind::zipf, 1 << 20}, 10'000);
     trials.run(overflows, {Kind::uniform}, 4000);

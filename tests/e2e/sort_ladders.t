@@ -15,7 +15,7 @@ for my $path ( qw(tests/e2e/sort_ladder.cu tests/e2e/histogram_ladder.cu solutio
     symlink root() . "/$path", "$folder/" . ( $path =~ s{.*/}{}r ) or BAIL_OUT("cannot link to $path: $!");
 }
 
-my %trials = ( sort => 50, histogram => 21 );
+my %trials = ( sort => 51, histogram => 21 );
 for my $ladder ( sort keys %trials ) {
     for my $words ( [qw(-- 1 30000)], [qw(--out-of-order -- 2 30000)] ) {
         my $result = course( 'run', "$folder/${ladder}_ladder.cu", qw(--gpu soft), @{$words} );

@@ -47,7 +47,8 @@ std::vector<Size> all_sizes() {
     for (const int power : {14, 16, 18, 20, 22, 24, 28}) sizes.push_back({"2^" + std::to_string(power), 1 << power});
     sizes.push_back({"2^21+1, unaligned", (1 << 21) + 1, {}, 3});
     sizes.push_back({"2^24, all equal", 1 << 24, {Kind::small_range, 1}});
-    for (const int count : {3000, 50'000, 800'000, 5'000'000, 40'000'000, 200'000'000}) {
+    // 4800 keys are near the most that CUB sorts in one block, which is where it is hardest to beat.
+    for (const int count : {3000, 4800, 50'000, 800'000, 5'000'000, 40'000'000, 200'000'000}) {
         const std::string number =
             count < 1'000'000 ? std::to_string(count) : std::to_string(count / 1'000'000) + " million";
         for (const auto& [name, distribution] : distributions) {

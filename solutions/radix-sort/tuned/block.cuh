@@ -88,6 +88,11 @@ private:
     }
 };
 
+struct Range {
+    int low;
+    int high;
+};
+
 // Stretches the keys from low to high over the unsigned integers, or at least half of them, and keeps their order.
 struct Stretch {
     unsigned factor;

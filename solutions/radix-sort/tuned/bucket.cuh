@@ -23,11 +23,6 @@ constexpr int run_keys = 17;
 constexpr int most_in_a_bin = 32;
 constexpr int chunk_keys = warp_size * run_keys - most_in_a_bin;
 
-struct Range {
-    int low;
-    int high;
-};
-
 // The 12 equal bins of one thread are a segment. Equalisation gives it new bins, in proportion to its keys.
 struct alignas(16) Segment {
     Stretch stretch;  // of its own keys

@@ -33,14 +33,15 @@ __device__ inline void prepare_sample(const Job& job, Task task, std::uint64_t s
     if (task == Task::draw_sample) {
 #pragma unroll 4
         for (int index = in_grid; index < size; index += threads) job.drawn[index] = sampled_key(job, seed, index);
-    } else if (blockIdx.x * warp_size < size) {
+    } else if (blockIdx.x < blocks_to_rank(size)) {
         Ranking& ranking = shared_tile<Ranking>();
         if (task == Task::rank_sample) {
             ranking.load<most_to_rank>(size, [&](int index) { return job.drawn[index]; });
         } else {
             ranking.load<most_to_draw_in_each_block>(size, [&](int index) { return sampled_key(job, seed, index); });
         }
-        ranking.store_sorted(size, job.sample, [] {});
+        ranking.select(size, seed);
+        ranking.store_sorted(job.sample, [] {});
     }
     for (int word = in_grid; word < job.words_to_clear; word += threads) job.to_clear[word] = 0;
     const int soon_needed = task == Task::draw_sample ? 0 : min(job.input.room, 1 << 22);
@@ -149,7 +150,7 @@ inline std::uint64_t next_seed() {
 
 inline void run_in_one_kernel(const Plan& plan) {
     const Job& job = plan.jobs[0];
-    const int useful_blocks = max(job.buckets.buckets, divide_up(job.sample_size, warp_size));
+    const int useful_blocks = max(job.buckets.buckets, blocks_to_rank(job.sample_size));
     launch_with<sample_sort_kernel, SampleSortMemory>({.is_cooperative = true}, useful_blocks, plan, next_seed(),
                                                       false);
 }
@@ -160,7 +161,8 @@ void sample_sort(int* keys, int count, int bits, Scratch scratch) {
     if (count == 0 || count > most_sample_sort_keys || bits < key_bits || !can_cooperate<SampleSortMemory>()) {
         sort_in_one_launch(keys, count, bits, scratch);
     } else if (count <= most_to_rank) {
-        launch_with<rank_sort_kernel, Ranking>({.is_cooperative = true}, divide_up(count, warp_size), keys, count);
+        launch_with<rank_sort_kernel, Ranking>({.is_cooperative = true}, blocks_to_rank(count), keys, count,
+                                               static_cast<unsigned>(next_seed()));
     } else {
         run(plan_for(keys, count, shape_for(count), scratch));
     }

@@ -57,7 +57,8 @@ void run_in_phases(const Plan& plan) {
             launch_with<buckets_kernel, Bucket>({.is_persistent = false, .starts_early = true}, job.buckets.buckets,
                                                 job, resident_blocks<buckets_kernel, Bucket>(), plan.failed_phase);
         } else {
-            const int blocks = divide_up(job.sample_size, task == Task::draw_sample ? block_threads : warp_size);
+            const int size = job.sample_size;
+            const int blocks = task == Task::draw_sample ? divide_up(size, block_threads) : blocks_to_rank(size);
             launch_with<sample_kernel, Ranking>(early, blocks, job, task, next_seed(), phase, plan.failed_phase);
         }
     }
