@@ -5,7 +5,7 @@
 
 #include "bench_problem.cuh"
 #include "benchmark.cuh"
-#include "step5_vector_loads.cuh"
+#include "step6_warp_shuffles.cuh"
 
 // In a namespace, because the work in src/ defines the same functions.
 namespace textbook {
@@ -26,5 +26,6 @@ static std::vector<support::Contestant> ladder_steps(Problem& problem) {
             {"2 register tiling", "step", step(tuned::filter_in_registers)},
             {"3 kernel parameter", "step", step(tuned::filter_with_parameter)},
             {"4 small tiles", "step", step(tuned::filter_with_fitting_tiles)},
-            {"5 vector loads", "step", step(tuned::filter_with_vectors)}};
+            {"5 vector loads", "step", step(tuned::filter_with_vectors)},
+            {"6 warp shuffles", "step", step(tuned::filter_with_shuffles)}};
 }

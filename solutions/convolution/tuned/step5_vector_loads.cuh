@@ -55,21 +55,17 @@ __device__ void load_patch_row(const Picture& picture, int x, int y, float (&pix
     }
 }
 
-template <int radius, class Shape>
-__global__ void __launch_bounds__(Shape::block_width* Shape::block_height)
-    patch_kernel(Picture picture, const __grid_constant__ Weights<radius> weights) {
+// Each row of the input is loaded once, by load_row(y, pixels), and added to all the rows of the output that it
+// reaches.
+template <int radius, class Shape, class LoadRow>
+__device__ void filter_patch(const Weights<radius>& weights, int y, LoadRow load_row,
+                             Floats<patch_width> (&sums)[Shape::height]) {
     static_assert(radius <= Shape::halo && Shape::halo <= patch_width);
     constexpr int side = 2 * radius + 1;
-    const int x = (blockIdx.x * blockDim.x + threadIdx.x) * patch_width;
-    const int y = (blockIdx.y * blockDim.y + threadIdx.y) * Shape::height;
-    if (x >= picture.width || y >= picture.height) return;
-
-    // Each row of the input is loaded once, and added to all the rows of the output that it reaches.
-    Floats<patch_width> sums[Shape::height] = {};
 #pragma unroll
     for (int input = 0; input < Shape::height + 2 * radius; ++input) {
         float pixels[patch_width + 2 * Shape::halo];
-        load_patch_row<Shape::halo>(picture, x, y + input - radius, pixels);
+        load_row(y + input - radius, pixels);
 #pragma unroll
         for (int output = 0; output < Shape::height; ++output) {
             const int row = input - output;
@@ -83,11 +79,28 @@ __global__ void __launch_bounds__(Shape::block_width* Shape::block_height)
             }
         }
     }
+}
+
+template <int height>
+__device__ void store_patch(const Picture& picture, int x, int y, const Floats<patch_width> (&sums)[height]) {
 #pragma unroll
-    for (int output = 0; output < Shape::height; ++output) {
+    for (int output = 0; output < height; ++output) {
         if (y + output < picture.height)
             *reinterpret_cast<Floats<patch_width>*>(&picture.out[(y + output) * picture.width + x]) = sums[output];
     }
+}
+
+template <int radius, class Shape>
+__global__ void __launch_bounds__(Shape::block_width* Shape::block_height)
+    patch_kernel(Picture picture, const __grid_constant__ Weights<radius> weights) {
+    const int x = (blockIdx.x * blockDim.x + threadIdx.x) * patch_width;
+    const int y = (blockIdx.y * blockDim.y + threadIdx.y) * Shape::height;
+    if (x >= picture.width || y >= picture.height) return;
+
+    const auto load_row = [&](int row, auto& pixels) { load_patch_row<Shape::halo>(picture, x, row, pixels); };
+    Floats<patch_width> sums[Shape::height] = {};
+    filter_patch<radius, Shape>(weights, y, load_row, sums);
+    store_patch(picture, x, y, sums);
 }
 
 inline bool has_aligned_rows(const Picture& picture) {
