@@ -5,7 +5,7 @@
 #include "data.cuh"
 #include "tuned/step2_async_copies.cuh"
 #ifndef BENCHMARK_ON_SOFTGPU
-#include "tuned/step9_kernel_selection.cuh"
+#include "tuned/step11_kernel_selection.cuh"
 #endif
 
 // In a namespace, because the work in src/ defines the same functions. With the global Shape, a call would find both.
@@ -16,28 +16,33 @@ struct Shape : ::Shape {};
 
 namespace {
 
-// A name is the tokens, and then texts x heads x head size.
+// A name is the tokens, and then texts x heads x head size. The scores of the sharp ones are four times as far apart.
 constexpr bench::Size sizes[] = {
     {"128 1x12x64", 1, 12, 64, 128},
     {"128 8x12x64", 8, 12, 64, 128},
     {"128 1x32x128 causal", 1, 32, 128, 128, true},
+    {"50 16x12x64", 16, 12, 64, 50},
     {"197 8x12x64", 8, 12, 64, 197},
     {"256 1x12x64 causal", 1, 12, 64, 256, true},
     {"256 8x32x128 causal", 8, 32, 128, 256, true},
+    {"333 3x5x128 causal", 3, 5, 128, 333, true},
+    {"384 4x16x64 sharp", 4, 16, 64, 384, false, 4},
     {"512 1x12x64 causal", 1, 12, 64, 512, true},
     {"512 1x32x128 causal", 1, 32, 128, 512, true},
     {"512 8x12x64", 8, 12, 64, 512},
     {"512 32x16x64 causal", 32, 16, 64, 512, true},
     {"1024 4x12x64 causal", 4, 12, 64, 1024, true},
+    {"1500 2x20x64", 2, 20, 64, 1500},
     {"4096 2x16x64", 2, 16, 64, 4096},
     {"4096 2x16x64 causal", 2, 16, 64, 4096, true},
     {"4096 2x16x128", 2, 16, 128, 4096},
     {"4096 2x16x128 causal", 2, 16, 128, 4096, true},
-    // No kernel or limit was chosen with these. The scores of the sharp ones are four times as far apart.
-    {"50 16x12x64 untuned", 16, 12, 64, 50},
-    {"333 3x5x128 causal untuned", 3, 5, 128, 333, true},
-    {"384 4x16x64 sharp untuned", 4, 16, 64, 384, false, 4},
-    {"1500 2x20x64 untuned", 2, 20, 64, 1500},
+    // No kernel or limit was chosen with these.
+    {"77 2x8x64 causal untuned", 2, 8, 64, 77, true},
+    {"160 5x10x128 untuned", 5, 10, 128, 160},
+    {"257 6x16x64 untuned", 6, 16, 64, 257},
+    {"448 3x20x64 causal sharp untuned", 3, 20, 64, 448, true, 4},
+    {"3000 1x25x64 sharp untuned", 1, 25, 64, 3000, false, 4},
     {"4001 1x24x128 sharp untuned", 1, 24, 128, 4001, false, 4},
 };
 
@@ -95,8 +100,10 @@ void time_size(const bench::Size& size, Peer peer) {
         add_step("5 ping-pong", tuned::attend_in_turns);
         add_step("6 persistent", tuned::attend_persistently);
         add_step("7 rescaling", tuned::attend_with_conditional_rescaling);
-        add_step("8 split keys", tuned::attend_with_split_keys);
-        add_step("9 selection", tuned::attend);
+        add_step("8 unified maximum", tuned::attend_with_unified_maximum);
+        add_step("9 split keys", tuned::attend_with_split_keys);
+        add_step("10 sliced keys", tuned::attend_with_sliced_keys);
+        add_step("11 selection", tuned::attend);
     }
 #endif
     if (suits_project) {

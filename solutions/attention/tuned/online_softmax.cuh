@@ -16,6 +16,9 @@ constexpr unsigned all_lanes = 0xffffffff;
 __device__ inline int lane() { return threadIdx.x % 32; }
 __device__ constexpr int row_of(int element) { return element / 2 % 2; }
 
+// Tells the compiler that all lanes have the same value, so that it can use the uniform registers.
+__device__ inline int uniform(int value) { return __shfl_sync(all_lanes, value, 0); }
+
 // One instruction. exp2f adds others, to get results below 10^-38 right.
 __device__ inline float fast_exp2(float x) {
     float power;

@@ -7,9 +7,6 @@
 
 namespace tuned {
 
-// Tells the compiler that all lanes have the same value, so that it can use the uniform registers that wgmma needs.
-__device__ inline int uniform(int value) { return __shfl_sync(all_lanes, value, 0); }
-
 // How many chunks of 16 bytes from the start of a tile this row and column are, before the swizzle.
 template <int rows>
 __device__ constexpr int chunks_to(int row, int col) {

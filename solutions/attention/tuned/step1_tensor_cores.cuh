@@ -30,14 +30,14 @@ __device__ inline void store_pair(__half* target, float a, float b) {
 
 __device__ inline void store_pair(float* target, float a, float b) { *reinterpret_cast<float2*>(target) = {a, b}; }
 
-// Calls copy(target, source, inside) for this thread's chunks of a tile. 128 neighbouring threads share the tile.
-template <int rows, int size, class T, class Copy>
+// Calls copy(target, source, inside) for this thread's chunks of a tile. Neighbouring `threads` share the tile.
+template <int threads = block_threads, int rows, int size, class T, class Copy>
 __device__ void for_each_chunk(Tile<rows, size>& tile, const T* first_row, int pitch, int rows_left, Copy copy) {
-    constexpr int rows_at_once = block_threads / (size / 8);
+    constexpr int rows_at_once = threads / (size / 8);
     const int col = threadIdx.x % (size / 8) * 8;
 #pragma unroll
     for (int step = 0; step < rows; step += rows_at_once) {
-        const int row = step + threadIdx.x % block_threads / (size / 8);
+        const int row = step + threadIdx.x % threads / (size / 8);
         copy(tile.chunk(row, col), first_row + (row < rows_left ? row * pitch + col : 0), row < rows_left);
     }
 }
@@ -73,9 +73,9 @@ __device__ void store_rows(const ProblemOf<T>& problem, QueryTile tile, const fl
 }
 
 // What a warp keeps in registers for its 16 queries.
-template <int size>
+template <int size, int keys_in_tile = 64>
 struct WarpAttention {
-    static constexpr int keys = 64;  // in a tile
+    static constexpr int keys = keys_in_tile;
 
     unsigned q[size / 16][4];
     unsigned weights[keys / 16][4];
@@ -89,7 +89,7 @@ struct WarpAttention {
     }
 
     template <class T>
-    __device__ void weigh_keys(const ProblemOf<T>& problem, QueryTile tile, Tile<keys, size>& k, int first_key) {
+    __device__ void weigh_keys(const ProblemOf<T>& problem, int first_query, Tile<keys, size>& k, int first_key) {
         float scores[keys / 2] = {};
 #pragma unroll
         for (int col = 0; col < size; col += 16) {
@@ -100,7 +100,7 @@ struct WarpAttention {
                 multiply(scores + key / 2, q[col / 16], b);
             }
         }
-        mask(scores, problem, tile.first + warp_row(), first_key);
+        mask(scores, problem, first_query, first_key);
         softmax.weigh(scores);
         softmax.correct(out);
         to_operands(scores, weights);
@@ -141,7 +141,7 @@ __global__ void __launch_bounds__(block_threads) tensor_core_kernel(ProblemOf<T>
         load_tile(shared.k, problem.k + offset, problem.pitch(), problem.keys - key);
         load_tile(shared.v, problem.v + offset, problem.pitch(), problem.keys - key);
         __syncthreads();
-        warp.weigh_keys(problem, tile, shared.k, key);
+        warp.weigh_keys(problem, tile.first + warp_row(), shared.k, key);
         warp.add_values(shared.v);
         __syncthreads();
     }

@@ -12,10 +12,10 @@
 namespace tuned {
 
 // Starts to copy the rows from `first` on, of an array with `tokens` in each text. Rows past the end become zeros.
-template <int rows, int size>
+template <int threads = block_threads, int rows, int size>
 __device__ void start_copy(Tile<rows, size>& target, const __half* array, const Problem& problem, QueryTile tile,
                            int first, int tokens) {
-    for_each_chunk(
+    for_each_chunk<threads>(
         target, array + problem.offset(tile, first, tokens), problem.pitch(), tokens - first,
         [](__half* chunk, const __half* source, bool inside) { ptx::copy_async<16>(chunk, source, inside); });
     ptx::commit_copies();
@@ -37,7 +37,7 @@ __global__ void __launch_bounds__(block_threads) async_copy_kernel(Problem probl
         ptx::wait_for_copies<0>();
         __syncthreads();  // K has arrived, and every warp has finished with the last V
         start_copy(shared.v, problem.v, problem, tile, key, problem.keys);
-        warp.weigh_keys(problem, tile, shared.k, key);
+        warp.weigh_keys(problem, tile.first + warp_row(), shared.k, key);
 
         ptx::wait_for_copies<0>();
         __syncthreads();  // V has arrived, and every warp has finished with K

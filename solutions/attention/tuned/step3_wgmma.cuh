@@ -10,134 +10,144 @@
 
 #include "products.cuh"
 #include "step1_tensor_cores.cuh"
+#include "tile_order.cuh"
 #include "transfers.cuh"
 
 namespace tuned {
 
-// The work of one warpgroup, on tiles of `keys` keys. It has room for `stages` tiles of K, and as many of V.
-template <int head_size, int keys_in_tile, int key_stages>
+// All that happens between the two products.
+template <class Softmax, int count, int out_count>
+__device__ void weigh_tile(Softmax& softmax, float (&scores)[count], unsigned (&weights)[count / 8][4],
+                           float (&out)[out_count], bool /*is_first*/) {
+    softmax.weigh(scores);
+    softmax.correct(out);
+    to_operands(scores, weights);
+}
+
+// A warpgroup's tiles of K and V. Each has a barrier whose phase completes when the tile has arrived.
+template <int keys, int size>
+struct KeyBuffers {
+    Tile<keys, size> k;
+    Tile<keys, size> v;
+    ptx::Mbarrier k_full;
+    ptx::Mbarrier v_full;
+};
+
+// The work of one warpgroup, on tiles of `keys` keys.
+template <int head_size, int keys_in_tile = 64, template <int> class Softmax = OnlineSoftmax>
 struct WarpgroupAttention {
     static constexpr int size = head_size;
     static constexpr int keys = keys_in_tile;
-    static constexpr int stages = key_stages;
-    enum { k, v };
-    using Buffers = Tile<keys, size>[2][stages];
-    using Barriers = ptx::Mbarrier[2][stages];
+    using Buffers = KeyBuffers<keys, size>;
+    enum Role { loads_k, loads_v, loads_q };  // of warps 0, 1 and 2
 
     const Maps& maps;
     const Problem& problem;
     const QueryTile tile;
     Buffers& buffers;
-    Barriers& full;
     const int group = 0;  // this warpgroup takes every `groups`-th tile of keys, from tile `group` on
     const int groups = 1;
+    const int warp = uniform(threadIdx.x / 32 % 4);
     const int end = problem.keys_seen_by(tile.first + block_queries - 1);
     float out[size / 2] = {};
-    OnlineSoftmax<size> softmax{};
+    Softmax<size> softmax{};
 
     __device__ int key_of(unsigned step) const { return (step * groups + group) * keys; }
 
-    // The first lane of one warp makes the requests for K, and that of another those for V.
-    __device__ static bool requests(int array) { return threadIdx.x % block_threads == 32 * array; }
+    __device__ void synchronize() const { ptx::sync_threads(1 + group, block_threads); }
 
-    __device__ void load(int array, unsigned step) {
-        if (key_of(step) >= end) return;
-        request(buffers[array][step % stages], array == k ? maps.k : maps.v, tile, key_of(step),
-                full[array][step % stages]);
+    __device__ void load(Role role, unsigned step) {
+        if (role == loads_k) request(buffers.k, maps.k, tile, key_of(step), buffers.k_full);
+        if (role == loads_v) request(buffers.v, maps.v, tile, key_of(step), buffers.v_full);
     }
 
-    // The block must synchronize between this and run().
-    __device__ void start() {
-#pragma unroll
-        for (int array = k; array <= v; ++array) {
-            if (!requests(array)) continue;
-#pragma unroll
-            for (int step = 0; step < stages; ++step) {
-                full[array][step].init(1);
-                load(array, step);
-            }
+    __device__ void load_next(Role role, unsigned step) {
+        if (key_of(step + 1) >= end) return;
+        synchronize();  // every warp has finished with the tile
+        if (warp == role && elect_one()) load(role, step + 1);
+    }
+
+    // Every thread of the block must call this. At first all the blocks wait for the memory together. So V is requested
+    // only when Q has arrived, and does not delay the first product.
+    __device__ void start(Tile<block_queries, size>& q, ptx::Mbarrier& q_full) {
+        if (warp == loads_k && elect_one()) {
+            buffers.k_full.init(1);
+            if (key_of(0) < end) load(loads_k, 0);
         }
-    }
-
-    __device__ void refill(int array, unsigned step) {
-        ptx::sync_threads(1 + group, block_threads);  // every warp has finished with the tile
-        if (requests(array)) load(array, step + stages);
+        if (warp == loads_v && elect_one()) {
+            buffers.v_full.init(1);
+            for (const CUtensorMap* map : {&maps.v, &maps.out}) ptx::prefetch_map(*map);
+        }
+        if (warp == loads_q && group == 0 && elect_one()) {
+            q_full.init(1);
+            request(q, maps.q, tile, tile.first, q_full);
+        }
+        __syncthreads();
+        q_full.wait(0);
+        if (warp == loads_v && key_of(0) < end && elect_one()) load(loads_v, 0);
     }
 
     __device__ void run(Tile<block_queries, size>& q) {
 #pragma unroll 1
         for (unsigned step = 0; key_of(step) < end; ++step) {
-            const int stage = step % stages;
             float scores[keys / 2];
-            full[k][stage].wait(step / stages % 2);
-            multiply_by_keys(scores, q, 0, buffers[k][stage]);
+            buffers.k_full.wait(step % 2);
+            multiply_by_keys(scores, q, 0, buffers.k);
             ptx::wait_for_wgmma<0>(scores);
-            if (stages == 1) refill(k, step);
+            load_next(loads_k, step);
 
             unsigned weights[keys / 16][4];
-            mask(scores, problem, tile.first + warp_row(), key_of(step));
-            softmax.weigh(scores);
-            softmax.correct(out);
-            to_operands(scores, weights);
+            mask(scores, problem, tile.first + 16 * warp, key_of(step));
+            weigh_tile(softmax, scores, weights, out, step == 0);
 
-            full[v][stage].wait(step / stages % 2);
-            multiply_by_values(out, weights, buffers[v][stage]);
+            buffers.v_full.wait(step % 2);
+            multiply_by_values(out, weights, buffers.v);
             ptx::wait_for_wgmma<0>(out);
-            refill(v, step);
-            if (stages > 1 && requests(k)) load(k, step + stages);
+            load_next(loads_v, step);
         }
+        synchronize();  // the caller may now reuse the shared memory
+    }
+
+    __device__ void store(Tile<16, size> (&staging)[4]) {
+        softmax.normalize(out);
+        start_store(out, staging[warp], maps.out, tile, tile.first + 16 * warp);
+        ptx::wait_for_stores<0>();
     }
 };
 
-// Thread 64 loads Q. The block must synchronize before it waits for `full`.
-template <int size>
-__device__ void request_queries(Tile<block_queries, size>& q, const Maps& maps, QueryTile tile, ptx::Mbarrier& full) {
-    if (threadIdx.x != 64) return;
-    full.init(1);
-    request(q, maps.q, tile, tile.first, full);
-}
-
-template <class Group>
+template <class Group, int groups = 1>
 struct WgmmaTiles {
     union {
         Tile<block_queries, Group::size> q;
         Tile<16, Group::size> out[4];
     };
-    typename Group::Buffers buffers;
-    typename Group::Barriers full;
+    typename Group::Buffers buffers[groups];
     ptx::Mbarrier q_full;
 };
 
 // A multiprocessor must have registers for `blocks` blocks.
 template <class Group, int blocks>
 __global__ void __launch_bounds__(block_threads, blocks)
-    wgmma_kernel(const __grid_constant__ Maps maps, Problem problem) {
+    wgmma_kernel(Problem problem, TileOrder order, const __grid_constant__ Maps maps) {
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
     auto& shared = shared_memory<WgmmaTiles<Group>>();
-    const QueryTile tile = problem.tile_of_block(block_queries);
-    Group group{maps, problem, tile, shared.buffers, shared.full};
-    group.start();
-    request_queries(shared.q, maps, tile, shared.q_full);
-    if (threadIdx.x == 96) ptx::prefetch_map(maps.out);
-    __syncthreads();
-    shared.q_full.wait(0);
-
+    Group group{maps, problem, order.tile_of_block(block_queries), shared.buffers[0]};
+    group.start(shared.q, shared.q_full);
     group.run(shared.q);
-    group.softmax.normalize(group.out);
-    start_store(group.out, shared.out[threadIdx.x / 32], maps.out, tile, tile.first + warp_row());
-    ptx::wait_for_stores<0>();
+    group.store(shared.out);
 #endif
 }
 
 template <class Group, int blocks>
 void launch_wgmma(const Problem& problem) {
-    ptx::launch<wgmma_kernel<Group, blocks>>(problem.grid(block_queries), block_threads, sizeof(WgmmaTiles<Group>),
-                                             maps_of(problem, block_queries, Group::keys), problem);
+    const TileOrder order(problem, block_queries);
+    ptx::launch<wgmma_kernel<Group, blocks>>(order.grid(problem), block_threads, sizeof(WgmmaTiles<Group>), problem,
+                                             order, maps_of(problem, block_queries, Group::keys));
 }
 
 inline void attend_with_wgmma(const Problem& problem) {
     with_head_size(problem.head_size,
-                   [&](auto size) { launch_wgmma<WarpgroupAttention<size(), 64, 1>, size() == 64 ? 5 : 3>(problem); });
+                   [&](auto size) { launch_wgmma<WarpgroupAttention<size()>, size() == 64 ? 5 : 4>(problem); });
 }
 
 }  // namespace tuned

@@ -8,6 +8,13 @@
 
 namespace tuned {
 
+// True in one lane of the warp. After `lane() == 0`, the compiler would put a loop over the lanes around each request.
+__device__ inline bool elect_one() {
+    unsigned elected = 0;
+    asm volatile("{ .reg .pred one; elect.sync _|one, 0xffffffff; selp.u32 %0, 1, 0, one; }" : "=r"(elected));
+    return elected != 0;
+}
+
 struct Maps {
     CUtensorMap q;
     CUtensorMap k;
