@@ -57,7 +57,7 @@ private:
 
 template <int size>
 struct SlicedTiles {
-    static constexpr int stages = size == 64 ? 2 : 1;  // more would leave room for only one block
+    static constexpr int stages = size == 64 ? 2 : 1;  // at head size 128, two leave room for only one block
 
     Tile<slice_queries, size> q;
     union {
