@@ -28,6 +28,18 @@ TEST(Machine, LanesThatSkipPartOfALoopWaitForTheOthers) {
     for (u32 lane = 0; lane < warp_size; ++lane) EXPECT_EQ(rig.word(lane), all_lanes);
 }
 
+// Each half of the warp stores 16 consecutive words: the low half at word 0, and the high half at word `high`.
+TEST(Machine, ChecksTheBoundsOfEachHalfOfAWarp) {
+    for (const u32 high : {Rig::words - 16, Rig::words - 15, -1U}) {
+        Rig rig(Rig::kernel("shr.u32 %r2, %t, 4; and.b32 %r3, %t, 15; mad.lo.u32 %r4, %r2, " + std::to_string(high) +
+                            ", %r3; mad.wide.s32 %rd1, %r4, 4, %out; st.u32 [%rd1], %t;"));
+        rig.run(1, 32);
+        const bool fits = high == Rig::words - 16;
+        EXPECT_EQ(std::ranges::count(rig.findings.list(), "out-of-bounds", &Finding::kind), fits ? 0 : 1) << high;
+        EXPECT_EQ(rig.word(Rig::words - 1), fits ? 31U : high == -1U ? 0U : 30U);
+    }
+}
+
 TEST(Machine, CountsOperationsForEachLineAndTheLongestPath) {
     Rig rig(Rig::kernel(R"(.reg .f32 %f; mov.f32 %f, 1.0;
         .loc 1 7 1

@@ -33,5 +33,18 @@ TEST(Traffic, AgreesWithCountingBySets) {
     }
 }
 
+TEST(Traffic, CountsTheSectorsOfHalfWarpsAsOfAnyLanes) {
+    for (const u32 size : {1, 4, 16}) {
+        for (const u32 stride : {0U, size}) {
+            for (u32 trial = 0; trial < 40 * 40; ++trial) {
+                const HalfWarps halves{trial / 40 * size, trial % 40 * size, stride};
+                Offsets offsets;
+                halves.describe(offsets);
+                ASSERT_EQ(count_sectors(halves), count_distinct(offsets, sector_bytes));
+            }
+        }
+    }
+}
+
 }  // namespace
 }  // namespace softgpu

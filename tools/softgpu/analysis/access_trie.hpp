@@ -2,6 +2,7 @@
 // from one barrier on, that have been checked and had no race. A block that follows one needs no second check.
 #pragma once
 
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -18,7 +19,8 @@ public:
         for (u32 child = nodes_[current_].first_child; child != none; child = nodes_[child].next_sibling) {
             Node& node = nodes_[child];
             if (node.instruction == &instruction && node.warp == warp && node.region == access.region &&
-                node.kind == access.kind && node.offsets.matches(access, rows_)) {
+                node.kind == access.kind &&
+                (access.halves ? node.halves == access.halves : node.offsets.matches(access, rows_))) {
                 node.uncounted += access.repeated ? 0 : 1;
                 current_ = child;
                 return true;
@@ -32,6 +34,7 @@ public:
         if (nodes_.size() == most_nodes || nodes_[current_].children == most_children) return false;
         Node node{.instruction = &instruction,
                   .region = access.region,
+                  .halves = access.halves,
                   .warp = u8(warp),
                   .kind = access.kind,
                   .parent = current_};
@@ -73,6 +76,7 @@ private:
         const Instruction* instruction = nullptr;
         Region* region = nullptr;
         PackedOffsets offsets;
+        std::optional<HalfWarps> halves;  // Quicker to compare.
         u8 warp = 0;
         AccessKind kind = AccessKind::read;
         u8 children = 0;

@@ -39,10 +39,14 @@ void Counters::start(const Launch& launch) {
 
 [[gnu::always_inline]] inline Wavefronts Counters::cost_of(MemoryInstruction& instruction, const Access& access,
                                                            bool in_shared) {
+    if (access.halves && !in_shared) return {count_sectors(*access.halves), 0};
+    if (access.offsets.consecutive && in_shared && access.size <= 4) return {1, 1};
+    return cost_of_pattern(instruction, access, in_shared);
+}
+
+[[gnu::noinline]] Wavefronts Counters::cost_of_pattern(MemoryInstruction& instruction, const Access& access,
+                                                       bool in_shared) {
     const Offsets& offsets = access.offsets;
-    if (offsets.consecutive && !in_shared && offsets.lanes == all_lanes)
-        return {count_sectors(offsets, access.size), 0};
-    if (offsets.consecutive && in_shared && access.size <= 4) return {1, 1};
     const u32 origin = offsets.of_lane[first_lane(offsets.lanes)] & (in_shared ? ~3U : ~31U);
     const Mask moved =
         lanes_where([&](unsigned lane) { return offsets.of_lane[lane] - origin != instruction.pattern[lane]; });

@@ -59,7 +59,12 @@ private:
 
     static void publish(const Collected& line) {
         if (line.shared == nullptr) return;
-        require_apart(line.bits, std::atomic_ref(*line.shared).fetch_or(line.bits, std::memory_order_relaxed));
+        // Not fetch_or, which may read first: a new page that is read and then written takes two page faults.
+        const std::atomic_ref shared(*line.shared);
+        Line earlier = 0;
+        while (!shared.compare_exchange_weak(earlier, earlier | line.bits, std::memory_order_relaxed)) {
+        }
+        require_apart(line.bits, earlier);
     }
 
     void mark(Line* shared, Line bits) {

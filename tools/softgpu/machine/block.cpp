@@ -1,7 +1,6 @@
 #include "machine/block.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cstring>
 
 namespace softgpu {
@@ -31,13 +30,18 @@ Block::Block(Grid& owner, Core& on_core, unsigned slot_number)
     }
 }
 
+// This and run_warps() are flattened, since a warp often has less to do than the calls would cost.
+[[gnu::flatten]] void Block::start_warps() {
+    for (const auto& warp : warps_) warp->start();
+}
+
 void Block::start(u64 number) {
     index = number;
     const Dim3 position = grid.launch.grid.position_of(number);
     for (u32 axis = 0; axis < 3; ++axis) (*warps_[0])[fixed::block_index(axis)].row<u32>().fill(position[axis]);
     // Zeroed so that even a faulty program prints the same whichever block ran here before.
     std::memset(shared_storage_.data(), 0, shared_storage_.size());
-    for (const auto& warp : warps_) warp->start();
+    start_warps();
     warps_with_exits_ = 0;
     missed_barrier = no_site;
     if (!phase_barriers.empty()) phase_barriers.clear();
@@ -52,18 +56,25 @@ void Block::start(u64 number) {
     if (core.probe != nullptr) core.probe->on_block_start(*this);
 }
 
+// Gives each runnable warp a turn, and returns those that spin.
+[[gnu::flatten]] Mask Block::run_warps() {
+    const bool last_goes_first = grid.machine.out_of_order;
+    Mask spinning = 0;
+    for (Mask left = runnable_warps_; left != 0;) {
+        const unsigned number = last_goes_first ? last_lane(left) : first_lane(left);
+        left &= ~lane_bit(number);
+        const Warp::Pause pause = warps_[number]->run();
+        if (pause == Warp::Pause::spinning) spinning |= lane_bit(number);
+        if (pause == Warp::Pause::finished || pause == Warp::Pause::waiting) runnable_warps_ &= ~lane_bit(number);
+    }
+    return spinning;
+}
+
 bool Block::run() {
     for (unsigned spinning_rounds = 0; live_warps != 0;) {
         if (runnable_warps_ == 0) break_deadlock();
         const u64 changes = core.changes;
-        Mask spinning = 0;
-        for (Mask left = runnable_warps_; left != 0;) {
-            const unsigned number = grid.machine.out_of_order ? std::bit_width(left) - 1 : first_lane(left);
-            left &= ~lane_bit(number);
-            const Warp::Pause pause = warps_[number]->run();
-            if (pause == Warp::Pause::spinning) spinning |= lane_bit(number);
-            if (pause == Warp::Pause::finished || pause == Warp::Pause::waiting) runnable_warps_ &= ~lane_bit(number);
-        }
+        const Mask spinning = run_warps();
         const bool stuck = spinning == runnable_warps_ && changes == core.changes;
         if (spinning != 0 && (stuck || ++spinning_rounds == longest_turn)) return false;
     }
@@ -102,7 +113,7 @@ void Block::check_same_place(Barrier& barrier, const Warp& warp, const Path& pat
     }
 }
 
-void Block::arrive(Warp& warp, const Path& path, u32 threads) {
+[[gnu::noinline]] void Block::arrive(Warp& warp, const Path& path, u32 threads) {
     Barrier& barrier = barriers_[path.barrier];
     barriers_in_use_ |= lane_bit(path.barrier);
     barrier.threads = threads;
@@ -143,24 +154,33 @@ void Block::update(unsigned number, const Warp& warp) {
     if (complete) release(number);
 }
 
-void Block::release(unsigned number) {
+// A barrier makes the longest path of its warps that of each. Only observers ask for it.
+void Block::wait_for_slowest(Mask warps) {
+    u64 slowest = 0;
+    for (const unsigned each : EachLane{warps}) slowest = std::max(slowest, warps_[each]->steps);
+    for (const unsigned each : EachLane{warps}) warps_[each]->steps = slowest;
+}
+
+void Block::deliver_votes(const Barrier& barrier) {
+    const bool all = barrier.kind.result == BarrierKind::Result::all;
+    const bool holds = all ? barrier.votes == barrier.arrived : barrier.votes != 0;
+    for (const unsigned each : EachLane{barrier.complete_warps}) {
+        const Warp& warp = *warps_[each];
+        warp[fixed::received].row<u32>().fill(barrier.votes);
+        warp[fixed::received_predicate].predicate = holds ? all_lanes : 0;
+        warp[fixed::received].poison = warp[fixed::received_predicate].poison = barrier.poison;
+    }
+}
+
+[[gnu::noinline]] void Block::release(unsigned number) {
     Barrier& barrier = barriers_[number];
     check_absent_threads(barrier);
     if (warps_with_exits_ != 0 && missed_barrier == no_site) missed_barrier = barrier.first_site;
     const Mask warps = barrier.complete_warps;
-    u64 slowest = 0;
-    for (const unsigned each : EachLane{warps}) slowest = std::max(slowest, warps_[each]->steps);
+    if (core.tracer != nullptr || core.probe != nullptr) wait_for_slowest(warps);
+    if (barrier.kind.result != BarrierKind::Result::none) deliver_votes(barrier);
     for (const unsigned each : EachLane{warps}) {
-        Warp& warp = *warps_[each];
-        warp.steps = slowest;
-        if (barrier.kind.result != BarrierKind::Result::none) {
-            const bool all = barrier.kind.result == BarrierKind::Result::all;
-            const bool holds = all ? barrier.votes == barrier.arrived : barrier.votes != 0;
-            warp[fixed::received].row<u32>().fill(barrier.votes);
-            warp[fixed::received_predicate].predicate = holds ? all_lanes : 0;
-            warp[fixed::received].poison = warp[fixed::received_predicate].poison = barrier.poison;
-        }
-        warp.leave_barrier(number);
+        warps_[each]->leave_barrier(number);
         barrier.lanes[each] = 0;
     }
     runnable_warps_ |= warps & live_warps;

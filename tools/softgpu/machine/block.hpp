@@ -76,7 +76,7 @@ public:
     // The same for the usual case: a whole warp joins others at a __syncthreads(), and is not the last to come.
     // False if this is not that case, and then nothing has been done.
     bool join_others(const Warp& warp, const Path& path) {
-        Barrier& barrier = barriers_[path.barrier];
+        Barrier& barrier = barriers_[0];
         const Mask complete = barrier.complete_warps | lane_bit(warp.index);
         if (barrier.plain_code != path.block || path.frame->depth != 0 || (live_warps & ~complete) == 0) return false;
         barrier.lanes[warp.index] |= path.lanes;
@@ -116,9 +116,13 @@ private:
         unsigned first_thread = 0;
     };
 
+    void start_warps();
+    Mask run_warps();
     void check_same_place(Barrier& barrier, const Warp& warp, const Path& path);
     void check_absent_threads(const Barrier& barrier) const;
     void update(unsigned number, const Warp& warp);
+    void wait_for_slowest(Mask warps);
+    void deliver_votes(const Barrier& barrier);
     void release(unsigned number);
     void break_deadlock();
 

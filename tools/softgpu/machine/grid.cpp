@@ -60,7 +60,7 @@ Region argument_region(const Launch& launch) {
 // Hands out the numbers of blocks in runs, so that cores seldom touch the same counter or the same memory.
 class BlockQueue {
 public:
-    BlockQueue(u64 count, unsigned cores) : count_(count), run_(std::max<u64>(1, count / (16 * cores))) {}
+    BlockQueue(u64 count, unsigned cores) : count_(count), run_(std::max<u64>(1, count / (64 * cores))) {}
 
     std::pair<u64, u64> take() {
         const u64 first = std::min(next_.fetch_add(run_), count_);

@@ -2,8 +2,10 @@
 // findings.
 #pragma once
 
+#include <optional>
 #include <string_view>
 
+#include "machine/half_warps.hpp"
 #include "machine/memory.hpp"
 #include "machine/program.hpp"
 #include "machine/simd.hpp"
@@ -18,6 +20,7 @@ enum class AccessKind : u8 { read, write, update };  // An update is an atomic r
 // The lanes of one instruction that touch one region, all within its bounds.
 struct Access {
     Offsets offsets;
+    std::optional<HalfWarps> halves;  // The same offsets in brief, if they are known to have that pattern.
     Region* region = nullptr;
     u32 size = 0;
     AccessKind kind = AccessKind::read;

@@ -134,7 +134,8 @@ struct BarrierKind {
     enum class Result : u8 { none, count, all, any };
     Result result = Result::none;
     bool waits = true;
-    bool aligned = true;  // All threads must arrive at the same instruction, as for __syncthreads.
+    bool aligned = true;          // All threads must arrive at the same instruction, as for __syncthreads.
+    bool is_syncthreads = false;  // It waits at barrier 0 for all threads, so its operands need not be read.
 };
 
 struct Function;

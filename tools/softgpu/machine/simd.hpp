@@ -80,6 +80,13 @@ template <class T>
     return lanes_where([&](unsigned lane) { return row[lane] == value; });
 }
 
+template <class T>
+[[gnu::always_inline]] inline bool is_all_zero(const Row<T>& row) {
+    const auto* words = reinterpret_cast<const u32*>(row.data());
+    return nonzero_lanes(
+               [&](unsigned lane) { return words[lane] | words[sizeof(T) == 8 ? lane + warp_size : lane]; }) == 0;
+}
+
 // out = `chosen` in the given lanes, and `others` elsewhere.
 template <class T>
 [[gnu::always_inline]] inline void select_lanes(Row<T>& out, Mask lanes, const Row<T>& chosen, const Row<T>& others) {
@@ -93,6 +100,12 @@ template <class T>
         const T no = others[lane];
         return (T{lanes} & bits[lane]) != 0 ? yes : no;
     });
+}
+
+template <class T>
+[[gnu::always_inline]] inline void copy_lanes(Row<T>& to, Mask lanes, const Row<T>& from) {
+    if (lanes == all_lanes) return fill_row(to, [&](unsigned lane) { return from[lane]; });
+    select_lanes(to, lanes, from, to);
 }
 
 // Sets the given lanes of `row` to value_of(lane). The function runs for the other lanes too, so it must not trap.

@@ -24,10 +24,14 @@ bool runs_before(const Path& one, const Path& other) {
 Warp::Warp(Block& owner, unsigned number)
     : tracer(owner.core.tracer),
       probe(owner.core.probe),
+      is_watched(tracer != nullptr || probe != nullptr),
       block(owner),
       machine(owner.grid.machine),
       index(number),
+      threads_(lowest_lanes(owner.grid.launch.block.volume() - thread(0))),
       own_registers_(fixed::warp_bank_bytes) {
+    kernel_frame_.function = &block.grid.launch.program->functions.front();
+    kernel_frame_.registers = Pages(kernel_frame_.function->register_bytes);
     banks_ = {nullptr, own_registers_.data(), block.registers.data(), block.grid.registers.data()};
     for (unsigned lane = 0; lane < warp_size; ++lane) {
         const Dim3 position = block.grid.launch.block.position_of(thread(lane));
@@ -38,17 +42,14 @@ Warp::Warp(Block& owner, unsigned number)
 }
 
 void Warp::start() {
-    const Launch& launch = block.grid.launch;
-    live = lowest_lanes(launch.block.volume() - thread(0));
+    live = threads_;
     steps = 0;
     polls_ = {};
     exits_.clear();
     pending_copies.clear();
     spinning_ = false;
-    spare_frames_.clear();
-    for (const auto& each : frames_) spare_frames_.push_back(each.get());
-    const Function& kernel = launch.program->functions.front();
-    paths_[0] = {kernel.blocks.data(), &open_frame(kernel, nullptr, live), live};
+    start_frames();
+    paths_[0] = {kernel_frame_.function->blocks.data(), &kernel_frame_, live};
     path_count_ = 1;
 }
 
@@ -70,7 +71,7 @@ void Warp::park(Path path) {
 }
 
 // Sends the given lanes of the paths that are in state `waiting` on their way.
-void Warp::advance(Path::State waiting, Mask lanes) {
+[[gnu::noinline]] void Warp::advance(Path::State waiting, Mask lanes) {
     const auto before = paths_;
     for (const Path& path : std::span(before.data(), std::exchange(path_count_, 0))) {
         const Mask moving = path.state == waiting ? path.lanes & lanes : 0;
@@ -92,27 +93,34 @@ void Warp::leave_barrier(unsigned barrier) {
     advance(Path::State::at_barrier, lanes);
 }
 
-Path* Warp::choose() {
+// Makes the lanes of the next ready path the active ones, and returns where they are. Null if no path is ready.
+const BasicBlock* Warp::resume_path() {
+    if (path_count_ == 1 && paths_[0].state == Path::State::ready) [[likely]] {
+        path_count_ = 0;
+        switch_to(*paths_[0].frame, paths_[0].lanes);
+        return paths_[0].block;
+    }
     Path* best = nullptr;
     for (Path& path : std::span(paths_.data(), path_count_)) {
         if (path.state == Path::State::ready && (best == nullptr || runs_before(path, *best))) best = &path;
     }
-    return best;
+    if (best == nullptr) return nullptr;
+    switch_to(*best->frame, best->lanes);
+    return std::exchange(*best, paths_[--path_count_]).block;
 }
 
 Warp::Pause Warp::run() {
     turns_left_ = turns_before_preemption;
     pause_ = Pause::waiting;
     do {
-        while (Path* chosen = choose()) {
-            Path path{chosen->block, chosen->frame, chosen->lanes};
-            if (chosen != &paths_[--path_count_]) *chosen = paths_[path_count_];
-            run_path(path);
+        while (const BasicBlock* first = resume_path()) {
+            run_path(first);
+            if (live == 0) return Pause::finished;
             if (path_count_ == 1 && paths_[0].state == Path::State::at_barrier) return Pause::waiting;
         }
     } while (path_count_ != 0 && run_waiting_collectives());
     if (pause_ != Pause::waiting) advance(Path::State::yielded, all_lanes);
-    return live == 0 ? Pause::finished : pause_;
+    return pause_;
 }
 
 void Warp::switch_to(Frame& target, Mask lanes) {
@@ -140,7 +148,7 @@ void Warp::review(const Path& path) {
 
 // The path has jumped back from `current`. A check for a hang does not itself make the path yield, so such checks never
 // change the schedule.
-bool Warp::gives_way(const Path& path, const BasicBlock& current) {
+[[gnu::noinline]] bool Warp::gives_way(const Path& path, const BasicBlock& current) {
     if (block.core.instructions >= block.core.next_review) review(path);
     if (spinning_) block.core.instructions += cost_of_spin;
     check_budget(current);
@@ -151,87 +159,103 @@ bool Warp::gives_way(const Path& path, const BasicBlock& current) {
     return true;
 }
 
-// Runs the path until it waits, ends, or should give way to another.
-[[gnu::always_inline]] inline void Warp::run_path(Path& path) {
-    switch_to(*path.frame, path.lanes);
+[[gnu::always_inline]] inline void Warp::report_run(const BasicBlock& current) {
+    if (tracer != nullptr) {
+        BlockCount& count = block.core.block_counts[current.id];
+        ++count.runs;
+        count.lanes += count_lanes(active);
+        if (tracer->follows_lanes) [[unlikely]] {
+            tracer->on_run(*this, current, active);
+        }
+    }
+    if (probe != nullptr) probe->on_run(*this, current);
+}
+
+// Returns where the active lanes go. If they disagree, some are parked.
+[[gnu::always_inline]] inline const BasicBlock* Warp::follow_branch(const BasicBlock& current) {
+    const Register& condition = (*this)[current.control.operands[0]];
+    require_defined(condition, current.control, PoisonUse::branch);
+    const Mask taken = condition.predicate & active;
+    if (taken == active) return current.taken;
+    if (taken == 0) return current.next;
+    if (tracer != nullptr) ++block.core.block_counts[current.id].divergent;
+    // A backward jump stays the running path, so that the test for spinning sees it.
+    const bool keep_taken = current.taken < current.next;
+    const Mask kept = keep_taken ? taken : active & ~taken;
+    park({keep_taken ? current.next : current.taken, frame, active & ~kept});
+    active = kept;
+    return keep_taken ? current.taken : current.next;
+}
+
+[[gnu::always_inline]] inline void Warp::reach_barrier(const BasicBlock& current) {
+    if (current.barrier.is_syncthreads && path_count_ == 0) [[likely]] {
+        const Path& whole = paths_[0] = {&current, frame, active, Path::State::at_barrier};
+        path_count_ = 1;
+        if (!block.join_others(*this, whole)) block.arrive(*this, whole, 0);
+        return;
+    }
+    const unsigned lane = first_lane(active);
+    const u8 number = (*this)[current.control.operands[0]].row<u32>()[lane] % 16;
+    const u32 threads = (*this)[current.control.operands[1]].row<u32>()[lane];
+    const Path waiting{&current, frame, active, Path::State::at_barrier, number};
+    park(current.barrier.waits ? waiting : Path{current.next, frame, active});
+    block.arrive(*this, waiting, threads);
+}
+
+[[gnu::always_inline]] inline void Warp::exit(const BasicBlock& current) {
+    live &= ~active;
+    if (!current.bypassed.empty()) exits_.emplace_back(&current, active);
+    block.note_exit(*this);
+}
+
+// Runs the active lanes until they wait, end, or should give way to others.
+[[gnu::always_inline]] inline void Warp::run_path(const BasicBlock* first) {
+    using End = BasicBlock::End;
     Core& core = block.core;
-    BlockCount* const counts = tracer != nullptr ? core.block_counts.data() : nullptr;
-    for (;;) {
-        const BasicBlock& current = *path.block;
+    for (const BasicBlock* next = first;;) {
+        const BasicBlock& current = *next;
         for (const Instruction& instruction : current.code) instruction.run(*this, instruction);
         steps += current.steps;
         core.instructions += current.steps;
-        if (counts != nullptr) {
-            ++counts[current.id].runs;
-            counts[current.id].lanes += count_lanes(path.lanes);
-            if (tracer->follows_lanes) [[unlikely]] {
-                tracer->on_run(*this, current, path.lanes);
-            }
-        }
-        if (probe != nullptr) probe->on_run(*this, current);
+        if (is_watched) report_run(current);
 
-        if (current.end == BasicBlock::End::branch) {
-            const Register& condition = (*this)[current.control.operands[0]];
-            require_defined(condition, current.control, PoisonUse::branch);
-            const Mask taken = condition.predicate & path.lanes;
-            if (taken != 0 && taken != path.lanes) {
-                if (counts != nullptr) ++counts[current.id].divergent;
-                // A backward jump stays the running path, so that the test for spinning below sees it.
-                const bool keep_taken = current.taken < current.next;
-                park({keep_taken ? current.next : current.taken, path.frame, keep_taken ? path.lanes & ~taken : taken});
-                path.block = keep_taken ? current.taken : current.next;
-                active = path.lanes = keep_taken ? taken : path.lanes & ~taken;
-            } else {
-                path.block = taken != 0 ? current.taken : current.next;
-            }
-        } else if (current.end == BasicBlock::End::jump) {
-            path.block = current.next;
-        } else if (current.end == BasicBlock::End::barrier) {
-            const unsigned lane = first_lane(path.lanes);
-            const u8 number = (*this)[current.control.operands[0]].row<u32>()[lane] % 16;
-            const u32 threads = (*this)[current.control.operands[1]].row<u32>()[lane];
-            if (path_count_ == 0 && current.barrier.waits) [[likely]] {
-                const Path& whole = paths_[0] = {&current, path.frame, path.lanes, Path::State::at_barrier, number};
-                path_count_ = 1;
-                if (threads != 0 || !block.join_others(*this, whole)) block.arrive(*this, whole, threads);
-                return;
-            }
-            const Path waiting{&current, path.frame, path.lanes, Path::State::at_barrier, number};
-            park(current.barrier.waits ? waiting : Path{current.next, path.frame, path.lanes});
-            return block.arrive(*this, waiting, threads);
+        if (current.end == End::branch) [[likely]] {
+            next = follow_branch(current);
+        } else if (current.end == End::jump) {
+            next = current.next;
+        } else if (current.end == End::barrier) {
+            return reach_barrier(current);
+        } else if (current.end == End::exit) {
+            return exit(current);
         } else {
-            if (!finish_block(path)) return;
-            if (path_count_ != 0) return park(path);
+            next = finish_block(current);
+            if (next == nullptr) return;
+            if (path_count_ != 0) return park({next, frame, active});
             continue;
         }
         // Only a loop can wait, or run without end.
-        if (path.block <= &current && (spinning_ || --turns_left_ == 0 || core.instructions >= core.next_review) &&
-            gives_way(path, current)) [[unlikely]] {
-            path.state = Path::State::yielded;
-            return park(path);
+        if (next <= &current && (spinning_ || --turns_left_ == 0 || core.instructions >= core.next_review))
+            [[unlikely]] {
+            if (gives_way({next, frame, active}, current)) return park({next, frame, active, Path::State::yielded});
         }
+        if (path_count_ == 0) [[likely]] {
+            continue;
+        }
+        const Path own{next, frame, active};
         for (const Path& other : paths()) {
-            if (other.state == Path::State::ready && !runs_before(path, other)) return park(path);
+            if (other.state == Path::State::ready && !runs_before(own, other)) return park(own);
         }
     }
 }
 
-// Handles the rarer ways for a block to end. False if the path has been parked or is gone.
-bool Warp::finish_block(Path& path) {
-    const BasicBlock& current = *path.block;
+// Handles the rarer ways for a block to end. Returns where the active lanes go, or null if they have been parked.
+[[gnu::noinline]] const BasicBlock* Warp::finish_block(const BasicBlock& current) {
+    Path path{&current, frame, active};
     switch (current.end) {
-        case BasicBlock::End::call: call(path); return true;
-        case BasicBlock::End::leave: leave(path); return true;
-        case BasicBlock::End::table: jump_by_table(path); return false;
-        case BasicBlock::End::collective:
-            if (!meet(path)) return false;
-            path.block = current.next;
-            return true;
-        default:
-            live &= ~path.lanes;
-            if (!current.bypassed.empty()) exits_.emplace_back(&current, path.lanes);
-            block.note_exit(*this);
-            return false;
+        case BasicBlock::End::call: call(path); return path.block;
+        case BasicBlock::End::leave: leave(path); return path.block;
+        case BasicBlock::End::table: jump_by_table(path); return nullptr;
+        default: return meet(path) ? current.next : nullptr;
     }
 }
 
@@ -261,7 +285,7 @@ OriginId Warp::origin_of(Poison poison, const Instruction& instruction) const {
     return machine.origins.id({Origin::Kind::variable, site_of(instruction), instruction.line.in_cub, {}});
 }
 
-void Warp::report_poison(Poison poison, const Instruction& instruction, PoisonUse use) const {
+[[gnu::noinline]] void Warp::report_poison(Poison poison, const Instruction& instruction, PoisonUse use) const {
     const Origin& origin = machine.origins[origin_of(poison, instruction)];
     machine.faults.on_poison_used(*this, site_of(instruction), first_lane(poison.lanes), origin, use);
 }

@@ -113,6 +113,7 @@ public:
     Frame* frame = nullptr;
     Tracer* const tracer;
     Probe* const probe;
+    const bool is_watched;  // By either.
     Block& block;
     Machine& machine;
     const unsigned index;
@@ -123,16 +124,22 @@ public:
     Row<u32> committed_groups{};
 
 private:
-    void run_path(Path& path);
-    bool finish_block(Path& path);
+    void run_path(const BasicBlock* first);
+    void report_run(const BasicBlock& current);
+    const BasicBlock* follow_branch(const BasicBlock& current);
+    void reach_barrier(const BasicBlock& current);
+    void exit(const BasicBlock& current);
+    const BasicBlock* finish_block(const BasicBlock& current);
     void park(Path path);
     void advance(Path::State waiting, Mask lanes);
-    Path* choose();
+    const BasicBlock* resume_path();
     void check_budget(const BasicBlock& current) const;
     void review(const Path& path);
     bool gives_way(const Path& path, const BasicBlock& current);
 
-    Frame& open_frame(const Function& function, Frame* caller, Mask lanes);
+    void start_frames();
+    Frame& open_frame(const Function& function, Mask lanes);
+    void enter(Frame& opened, Mask lanes);
     void call(Path& path);
     void leave(Path& path);
     void jump_by_table(const Path& path);
@@ -144,7 +151,9 @@ private:
 
     std::array<Path, warp_size> paths_;  // All but the one that is running.
     std::size_t path_count_ = 0;
-    std::vector<std::unique_ptr<Frame>> frames_;
+    const Mask threads_;  // The lanes that the block has threads for.
+    Frame kernel_frame_;
+    std::vector<std::unique_ptr<Frame>> frames_;  // For calls.
     std::vector<Frame*> spare_frames_;
     std::vector<std::pair<const BasicBlock*, Mask>> exits_;
     Pages own_registers_;
@@ -155,13 +164,13 @@ private:
 };
 
 // Copies a register's value and poison in the given lanes.
-inline void copy_register(Register& to, const Register& from, unsigned width, Mask lanes) {
+[[gnu::always_inline]] inline void copy_register(Register& to, const Register& from, unsigned width, Mask lanes) {
     if (width == 0) {
         to.predicate = merge_lanes(lanes, from.predicate, to.predicate);
     } else if (width == 4) {
-        assign_lanes(to.row<u32>(), lanes, [&](unsigned lane) { return from.row<u32>()[lane]; });
+        copy_lanes(to.row<u32>(), lanes, from.row<u32>());
     } else {
-        assign_lanes(to.row<u64>(), lanes, [&](unsigned lane) { return from.row<u64>()[lane]; });
+        copy_lanes(to.row<u64>(), lanes, from.row<u64>());
     }
     to.poison.set(lanes, from.poison);
 }

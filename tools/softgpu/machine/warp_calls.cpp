@@ -55,7 +55,17 @@ void Warp::check_stack(Site site, unsigned lane, u64 bytes, u64 bytes_on_gpu) co
     }
 }
 
-Frame& Warp::open_frame(const Function& function, Frame* caller, Mask lanes) {
+void Warp::start_frames() {
+    if (spare_frames_.size() != frames_.size()) [[unlikely]] {  // Threads have exited within calls.
+        spare_frames_.clear();
+        for (const auto& each : frames_) spare_frames_.push_back(each.get());
+    }
+    kernel_frame_.bytes_on_gpu = frame_bytes_on_gpu(block.grid.launch, *kernel_frame_.function);
+    enter(kernel_frame_, live);
+}
+
+// For a call from the running frame.
+Frame& Warp::open_frame(const Function& function, Mask lanes) {
     if (spare_frames_.empty()) spare_frames_.push_back(frames_.emplace_back(std::make_unique<Frame>()).get());
     Frame& opened = *spare_frames_.back();
     spare_frames_.pop_back();
@@ -63,15 +73,18 @@ Frame& Warp::open_frame(const Function& function, Frame* caller, Mask lanes) {
         opened.registers = Pages(function.register_bytes);
     }
     opened.function = &function;
-    opened.caller = caller;
+    opened.caller = frame;
+    opened.depth = frame->depth + 1;
+    opened.stack_base = frame->stack_top();
+    opened.bytes_on_gpu = frame->bytes_on_gpu + frame_bytes_on_gpu(block.grid.launch, function);
+    enter(opened, lanes);
+    return opened;
+}
+
+[[gnu::always_inline]] inline void Warp::enter(Frame& opened, Mask lanes) {
+    const Function& function = *opened.function;
     opened.lanes = lanes;
-    opened.depth = caller != nullptr ? caller->depth + 1 : 0;
-    opened.stack_base = caller != nullptr ? caller->stack_top() : 0;
     opened.allocated_bytes = 0;
-    opened.bytes_on_gpu =
-        (caller != nullptr ? caller->bytes_on_gpu : 0) + frame_bytes_on_gpu(block.grid.launch, function);
-    opened.site = no_site;
-    opened.chain = 0;
     if (function.stack_bytes != 0) stack.open(opened.stack_base, function.stack_bytes, lanes, tracer != nullptr);
     for (const Operand unset : function.maybe_unset) {
         // Cleared, since a frame that had another layout before has values where this one has headers.
@@ -79,7 +92,6 @@ Frame& Warp::open_frame(const Function& function, Frame* caller, Mask lanes) {
         std::memset(static_cast<void*>(&value), 0, register_bytes(unset.width));
         if (tracer != nullptr) value.poison = {all_lanes, not_yet_read};
     }
-    return opened;
 }
 
 void Warp::call(Path& path) {
@@ -110,7 +122,7 @@ void Warp::call(Path& path) {
     check_budget(from);
 
     Frame* const joined = frame_to_join(paths(), path, *callee);
-    Frame& opened = joined != nullptr ? *joined : open_frame(*callee, frame, path.lanes);
+    Frame& opened = joined != nullptr ? *joined : open_frame(*callee, path.lanes);
     if (joined != nullptr) {
         opened.lanes |= path.lanes;
         stack.open(opened.stack_base, callee->stack_bytes, path.lanes, tracer != nullptr);

@@ -54,7 +54,7 @@ bool Warp::meet(const Path& path) {
     return false;
 }
 
-bool Warp::run_waiting_collectives() {
+[[gnu::noinline]] bool Warp::run_waiting_collectives() {
     for (const Path& path : paths()) {
         if (path.state != Path::State::at_collective) continue;
         const Instruction& collective = path.block->control;

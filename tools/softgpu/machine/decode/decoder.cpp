@@ -77,6 +77,7 @@ bool Decoder::wait_for_whole_warp(Handler run) {
 }
 
 void Decoder::end_with_barrier(BarrierKind kind, Operand number, Operand threads) {
+    kind.is_syncthreads = kind.waits && linker_.value_of(number) == 0U && linker_.value_of(threads) == 0U;
     block().barrier = kind;
     end_and_continue(End::barrier, {number, threads});
 }

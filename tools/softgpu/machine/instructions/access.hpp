@@ -22,8 +22,8 @@ struct Addresses {
 };
 
 inline Region* region_at(const Warp& warp, u64 address) {
-    if (addresses::near(address, addresses::shared)) return warp.block.shared_array(u32(address));
     if (address >= addresses::global) return warp.machine.memory.find(address);
+    if (addresses::near(address, addresses::shared)) return warp.block.shared_array(u32(address));
     return addresses::near(address, addresses::parameters) ? &warp.block.grid.arguments : nullptr;
 }
 

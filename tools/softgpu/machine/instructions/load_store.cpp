@@ -18,7 +18,8 @@ Row<BitsOf<T>> states_of(const Region& region, u32 element, const Offsets& offse
 }
 
 template <class T>
-Poison loaded_poison(const Warp& warp, const Instruction& instruction, const Access& access, u32 element) {
+[[gnu::noinline]] Poison loaded_poison(const Warp& warp, const Instruction& instruction, const Access& access,
+                                       u32 element) {
     const Offsets& offsets = access.offsets;
     const Mask suspect = offsets.lanes & ~lanes_equal(states_of<T>(*access.region, element, offsets), all_defined<T>);
     Poison poison;
@@ -34,7 +35,8 @@ Poison loaded_poison(const Warp& warp, const Instruction& instruction, const Acc
 }
 
 template <class T>
-void store_states(const Warp& warp, const Instruction& instruction, const Access& access, u32 element, Poison poison) {
+[[gnu::noinline]] void store_states(const Warp& warp, const Instruction& instruction, const Access& access, u32 element,
+                                    Poison poison) {
     Region& region = *access.region;
     const Offsets& offsets = access.offsets;
     region.prepare_states();
@@ -42,10 +44,11 @@ void store_states(const Warp& warp, const Instruction& instruction, const Access
     const Mask lanes = poison.lanes | (offsets.lanes & ~lanes_equal(states, all_defined<T>));
     if (lanes == 0) return;
     u32 bytes = 0;
-    if (poison.lanes == 0 && offsets.consecutive && (lanes & ~lanes_equal(states, 0)) == 0) {  // A first writing.
+    const bool are_distinct = offsets.consecutive || (access.halves && access.halves->lanes_are_distinct());
+    if (poison.lanes == 0 && are_distinct && (lanes & ~lanes_equal(states, 0)) == 0) {  // A first writing.
         alignas(64) Row<BitsOf<T>> ones;
         ones.fill(all_defined<T>);
-        scatter<T>(region.states.data(), offsets, ones);
+        scatter<T>(region.states.data() + element, offsets, ones);
         bytes = count_lanes(lanes) * sizeof(T);
     } else {
         const u8 unset = poison.lanes != 0 ? state_for(warp, instruction, poison, first_lane(poison.lanes)) : defined;
@@ -176,9 +179,15 @@ template <class T, AccessKind kind>
     transfer_on_stack<T, kind>(warp, instruction, 0, offset, warp.active);
 }
 
-// Most of a kernel's time goes here: one plain value for each lane, all in one region. Anything else is passed on.
+// The warps that run next will want what lies ahead.
+[[gnu::always_inline]] inline void prefetch_ahead(const std::byte* first, u32 bytes) {
+    constexpr u32 distance = 2048;
+    for (u32 line = 0; line < bytes; line += 64) __builtin_prefetch(first + distance + line);
+}
+
+// One plain value for each lane, all in one region. Anything else is passed on.
 template <class T, AccessKind kind, class Address>
-void transfer_one(Warp& warp, const Instruction& instruction) {
+[[gnu::noinline]] void transfer_one(Warp& warp, const Instruction& instruction) {
     const Register& address = warp[instruction.operands[kind == AccessKind::read ? 1 : 0]];
     const Addresses<Address> from{address.row<Address>(), instruction.immediate,
                                   sizeof(Address) == 4 ? addresses::shared : 0};
@@ -194,26 +203,128 @@ void transfer_one(Warp& warp, const Instruction& instruction) {
         return transfer<T, kind>(warp, instruction);
     }
     if (sizeof(Address) == 8 && access.offsets.consecutive) {
-        // The warps that run next will want what lies ahead.
-        constexpr u32 distance = 2048;
-        const std::byte* ahead = access.region->data + access.offsets.start + distance;
-        for (u32 line = 0; line < warp_size * sizeof(T); line += 64) __builtin_prefetch(ahead + line);
+        prefetch_ahead(access.region->data + access.offsets.start, warp_size * sizeof(T));
     }
     trace(warp, instruction, access);
     kind == AccessKind::read ? load_element<T>(warp, instruction, access, 0)
                              : store_element<T>(warp, instruction, access, 0);
 }
 
+// Most of a kernel's time goes here: a plain load or store of `count` Ts by a whole warp, with the addresses of
+// half_warps.hpp. Anything else is passed on.
+template <class T, u32 count, AccessKind kind, class Address>
+struct RegularTransfer {
+    static constexpr bool loads = kind == AccessKind::read;
+    static constexpr u32 size = sizeof(T) * count;
+
+    [[gnu::flatten]] static void run(Warp& warp, const Instruction& instruction) {
+        const Register& address = warp[instruction.operands[loads ? count : 0]];
+        if (warp.active != all_lanes || address.poison.lanes != 0) return pass_on(warp, instruction);
+        const Row<Address>& row = address.row<Address>();
+        if (row[1] - row[0] == size) return run_with_stride<size>(warp, instruction, row);
+        if constexpr (loads) {
+            if (row[1] == row[0]) return run_with_stride<0>(warp, instruction, row);
+        }
+        pass_on(warp, instruction);
+    }
+
+    static void pass_on(Warp& warp, const Instruction& instruction) {
+        if constexpr (count == 1 && sizeof(T) >= 4) return transfer_one<T, kind, Address>(warp, instruction);
+        transfer<T, kind>(warp, instruction);
+    }
+
+    static Register& value(const Warp& warp, const Instruction& instruction, u32 index) {
+        return warp[instruction.operands[loads ? index : index + 1]];
+    }
+
+    template <u32 stride>
+    static void run_with_stride(Warp& warp, const Instruction& instruction, const Row<Address>& row) {
+        const Addresses<Address> from{row, instruction.immediate, sizeof(Address) == 4 ? addresses::shared : 0};
+        Region* region = region_at(warp, from.generic(0));
+        if (region == nullptr || region->freed || (!loads && region->read_only())) [[unlikely]] {
+            return pass_on(warp, instruction);
+        }
+        const u64 low = from.generic(0) - region->address;
+        const u64 high = from.generic(half_warp) - region->address;
+        const bool is_aligned_offset = (low | high) <= ~u32{0} && (low | high) % size == 0;
+        constexpr u32 bytes_of_half = (half_warp - 1) * stride + size;
+        if (!is_aligned_offset || std::max(low, high) + bytes_of_half > region->size ||
+            !halves_have_stride<stride>(row)) [[unlikely]] {
+            return pass_on(warp, instruction);
+        }
+        if (sizeof(Address) == 8 && stride != 0) prefetch_ahead(region->data + low, warp_size * size);
+        if (warp.is_watched || has_poison(warp, instruction, *region)) {
+            return run_watched<stride>(warp, instruction, *region, low, high);
+        }
+        move_data(warp, instruction, *region, {u32(low), u32(high), stride});
+    }
+
+    static bool has_poison(const Warp& warp, const Instruction& instruction, const Region& region) {
+        Mask stored = 0;
+        for (u32 index = 0; !loads && index < count; ++index) stored |= value(warp, instruction, index).poison.lanes;
+        return (stored | region.not_defined) != 0;
+    }
+
+    static void move_data(Warp& warp, const Instruction& instruction, const Region& region, HalfWarps halves) {
+        for (u32 index = 0; index < count; ++index) {
+            Register& each = value(warp, instruction, index);
+            if constexpr (loads) {
+                halves.read<T>(each.row<BitsOf<T>>(), region.data + index * sizeof(T));
+                each.poison.lanes = 0;
+            } else {
+                halves.write<T>(region.data + index * sizeof(T), each.row<BitsOf<T>>());
+            }
+        }
+        if (!loads) ++warp.block.core.changes;
+    }
+
+    template <u32 stride>
+    [[gnu::noinline, gnu::flatten]] static void run_watched(Warp& warp, const Instruction& instruction, Region& region,
+                                                            u32 low, u32 high) {
+        const HalfWarps halves{low, high, stride};
+        Access access = describe<T, kind>(warp, instruction, count);
+        access.region = &region;
+        access.halves = halves;
+        halves.describe(access.offsets);
+        trace(warp, instruction, access);
+        move_data(warp, instruction, region, halves);
+        if (!has_poison(warp, instruction, region)) return;
+        if (count > 1) access.offsets.consecutive = false;
+        for (u32 index = 0; index < count; ++index) {
+            Poison& poison = value(warp, instruction, index).poison;
+            if (region.not_defined == 0 && poison.lanes == 0) continue;
+            if constexpr (loads) {
+                poison.set(all_lanes, loaded_poison<T>(warp, instruction, access, index * sizeof(T)));
+            } else {
+                store_states<T>(warp, instruction, access, index * sizeof(T), poison);
+            }
+        }
+    }
+};
+
+template <class T, u32 count, AccessKind kind>
+Handler regular_transfer(ptx::Space space) {
+    return space == ptx::Space::shared ? RegularTransfer<T, count, kind, u32>::run
+                                       : RegularTransfer<T, count, kind, u64>::run;
+}
+
+// `count` is that of the elements, or 0 for an access that only the general handler serves.
 template <class T, AccessKind kind>
-Handler word_transfer(ptx::Space space, bool is_simple) {
-    if (!is_simple || space == ptx::Space::local) return transfer<T, kind>;
-    return space == ptx::Space::shared ? transfer_one<T, kind, u32> : transfer_one<T, kind, u64>;
+Handler handler_for(ptx::Space space, std::size_t count) {
+    if (space == ptx::Space::local) return transfer<T, kind>;
+    if constexpr (sizeof(T) == 4) {
+        if (count == 4) return regular_transfer<T, 4, kind>(space);
+    }
+    if constexpr (sizeof(T) >= 4) {
+        if (count == 2) return regular_transfer<T, 2, kind>(space);
+    }
+    return count == 1 ? regular_transfer<T, 1, kind>(space) : transfer<T, kind>;
 }
 
 template <AccessKind kind>
-Handler handler_for(u32 size, ptx::Space space, bool is_simple) {
-    if (size < 4) return size == 1 ? transfer<u8, kind> : transfer<u16, kind>;
-    return size == 4 ? word_transfer<u32, kind>(space, is_simple) : word_transfer<u64, kind>(space, is_simple);
+Handler handler_for(u32 size, ptx::Space space, std::size_t count) {
+    if (size < 4) return size == 1 ? handler_for<u8, kind>(space, count) : handler_for<u16, kind>(space, count);
+    return size == 4 ? handler_for<u32, kind>(space, count) : handler_for<u64, kind>(space, count);
 }
 
 // The type of a load or store, whose values are in operand `index`.
@@ -238,8 +349,8 @@ void decode_load(Decoder& d) {
     }
     if (!from_parameter) {
         const MemoryOperand address(d, 1, space);
-        const bool is_simple = values.size() == 1 && semantics == Semantics{};
-        address.emit(handler_for<AccessKind::read>(type.size, address.space, is_simple), values, {}, semantics);
+        const std::size_t count = semantics == Semantics{} ? values.size() : 0;
+        address.emit(handler_for<AccessKind::read>(type.size, address.space, count), values, {}, semantics);
     }
     for (u32 index = 0; index < destinations.size(); ++index) d.assign(destinations[index], values[index], type);
 }
@@ -252,8 +363,7 @@ void decode_store(Decoder& d) {
     for (const ptx::Operand& part : d.parts(1)) values.push_back(d.source(part, type));
     if (!d.is_parameter(d.operand(0))) {
         const MemoryOperand address(d, 0, space);
-        address.emit(handler_for<AccessKind::write>(type.size, address.space, values.size() == 1), {}, values,
-                     semantics);
+        address.emit(handler_for<AccessKind::write>(type.size, address.space, values.size()), {}, values, semantics);
         return;
     }
     for (u32 index = 0; index < values.size(); ++index) {
@@ -277,13 +387,14 @@ void decode_createpolicy(Decoder& d) {
 }  // namespace
 
 Handler basic::load_or_store(bool loads, u32 element_bytes, ptx::Space space, bool has_one_element) {
-    return loads ? handler_for<AccessKind::read>(element_bytes, space, has_one_element)
-                 : handler_for<AccessKind::write>(element_bytes, space, has_one_element);
+    const std::size_t count = has_one_element ? 1 : 0;
+    return loads ? handler_for<AccessKind::read>(element_bytes, space, count)
+                 : handler_for<AccessKind::write>(element_bytes, space, count);
 }
 
 void basic::store_on_stack(Decoder& d, Operand address, Operand value) {
-    d.emit(handler_for<AccessKind::write>(value.width, ptx::Space::local, false), {}, std::array{address, value})
-        .space = ptx::Space::local;
+    d.emit(handler_for<AccessKind::write>(value.width, ptx::Space::local, 0), {}, std::array{address, value}).space =
+        ptx::Space::local;
 }
 
 std::span<const Opcode> load_store_opcodes() {
