@@ -9,6 +9,8 @@ use File::Temp qw(tempdir);
 use FindBin qw($RealBin);
 use List::Util qw(min product);
 
+local $ENV{SOFTGPU_NO_REPLAY} = 1;    # The programs repeat their launches, and each must really run.
+
 my $course = $ENV{COURSE_EXECUTABLE} // "$RealBin/../../course";
 my $opencl = tempdir( CLEANUP => 1 ) . '/four_kernels_cl';
 system( qw(g++ -O2), "$RealBin/four_kernels_cl.cpp", '-lOpenCL', '-o', $opencl ) == 0 or croak 'cannot build for OpenCL';

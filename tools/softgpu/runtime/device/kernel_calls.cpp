@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "runtime/device/nested_launches.hpp"
 #include "runtime/device/session.hpp"
@@ -171,8 +172,9 @@ void Session::launch(const Arguments& arguments, const std::string& payload) {
 
 // Grading has a limit on instructions, and a profile needs every launch to run.
 bool Session::may_replay() const {
-    return machine_.runtime == nullptr && !machine_.instruction_limit && !registered_.is_used_by_kernels() &&
-           !run_.options.profile;
+    static const bool is_wanted = std::getenv("SOFTGPU_NO_REPLAY") == nullptr;
+    return is_wanted && machine_.runtime == nullptr && !machine_.instruction_limit &&
+           !registered_.is_used_by_kernels() && !run_.options.profile;
 }
 
 // A replay shows the race detector no accesses. Launches in several streams are therefore replayed only if nothing
