@@ -34,9 +34,9 @@ private:
     };
 
     static Wavefronts cost_of(MemoryInstruction& instruction, const Access& access, bool in_shared);
+    static Wavefronts cost_of_pattern(MemoryInstruction& instruction, const Access& access, bool in_shared);
     void add_to_footprint(MemoryInstruction& instruction, const Access& access);
 
-    static Wavefronts cost_of_pattern(MemoryInstruction& instruction, const Access& access, bool in_shared);
     std::vector<MemoryInstruction> instructions_;  // By Instruction::access_index.
     u64 bytes_to_host_ = 0;
     Footprint footprint_;
