@@ -54,10 +54,10 @@ like said( 'histogram', [ 'histogram.cu', '&bins[values[index]], 1', '&bins[valu
     qr/add up to 18, but there are 9/, 'values that are counted twice';
 
 {
-    local $ENV{COURSE_NOTES} = 1;
+    local $ENV{COURSE_EXPLAIN} = 1;
     my @soft = qw(--gpu soft --no-estimates --);
     like said( 'reduce', [ 'reduce.cu', 'partial[thread] = index < count', 'partial[thread] = index < count - 1' ], @soft, qw(--random 9) ),
-        qr/Left out, by index: 8\.\nLikely cause: The work stops early/, 'a sum without its last value';
+        qr/Left out: values\[8\].*Likely cause: Only the last term is missing/s, 'a sum without its last value';
     like said( 'scan', [ 'scan.cu', 'compose(earlier, later)', 'compose(later, earlier)' ], @soft, qw(--stage affines --random 8) ),
         qr/reverse order/, 'operands that are swapped';
     like said( 'matmul', [ 'multiply_gpu.cu', 'b[i * shape.n + col];', 'b[col * shape.k + i];' ], @soft, qw(-a 2x3 -b 3x4 --stage cells --random) ),

@@ -12,6 +12,7 @@ mkdir 'tools';
 symlink root() . '/tools/support', 'tools/support';
 
 put( "homework/slips/$_/slips.cu", <<'END' ) for qw(src .starter);
+#include "explain.hpp"
 #include "tables.hpp"
 __global__ void twice(const int* in, int* out, int count) { if (threadIdx.x < count) out[threadIdx.x] = 2 * in[threadIdx.x]; }
 __global__ void talk() { printf("here\n"); }
@@ -28,6 +29,7 @@ void run(const support::CommandLine& line) {
     if (slip == "unset") { find_peak<<<1, 1>>>(out.data()); return support::print_table(line, support::fetch(out), 1); }
     if (slip == "short") { std::vector<int> host(count, 0x7f7f7f7f); cudaMemcpy(host.data(), in.data(), count, cudaMemcpyDeviceToHost); return support::print_table(line, host, 1); }
     if (slip == "swapped") { twice<<<count, 1>>>(in.data(), out.data(), 0); return support::print_table(line, support::fetch(out), 1); }
+    if (slip == "explained" && support::runs_allowed(count) > 0) support::say_cause("The cause is " + std::to_string(table.cells[0]) + ".");
     if (slip == "overrun") twice<<<1, 2>>>(in.data(), out.data() + count, count);
     if (slip != "order") twice<<<1, 2>>>(in.data(), slip == "in-place" ? in.data() : out.data(), count);
     support::print_table(line, support::fetch(slip == "in-place" ? in : out), table.rows);
@@ -47,7 +49,8 @@ my %cases  = (
     unset      => qq{args = ["--slip", "unset"], stdin = "1001", stdout = "7"},
     swapped    => qq{args = ["--slip", "swapped"], stdin = "1001 1002", stdout = "2002 2004"},
     overrun    => qq{args = ["--slip", "overrun"], stdin = "1001 1002 1003 1004 1005", stdout = "2002 2004 2006 2008 2010"},
-    secret     => qq{args = ["--slip", "junk"], stdin = "1001 1002", stdout = "2002 2004"},
+    explained  => qq{args = ["--slip", "explained"], stdin = "1001 1002 1003 1004 1005", stdout = "2002 2004 2006 2008 2010"},
+    secret     => qq{args = ["--slip", "explained"], stdin = "1001 1002", stdout = "2002 2004"},
 );
 put( 'homework/slips/assignment.toml', <<'END' . join '', map { <<"EACH" } sort keys %cases );
 format = 1
@@ -69,7 +72,7 @@ put( 'solutions/slips/solution.toml', <<'END' );
 format = 1
 [[suite]]
 id = "secret"
-cases = [{ name = "three", args = ["--slip", "junk"], generate = ["3"] }]
+cases = [{ name = "three", args = ["--slip", "explained"], generate = ["3"] }]
 END
 put( 'solutions/slips/generator.cpp', qq{#include <cstdio>\nint main() { std::puts("4321 4322 4323"); }\n} );
 put( 'solutions/slips/reference.cpp', qq{#include <cstdio>\nint main() { std::puts("8642 8644 8646"); }\n} );
@@ -83,7 +86,8 @@ like $items->{short}{message},      qr/Only 12 bytes came back/, 'a count in pla
 like $items->{unset}{message},      qr/atomic operation only updates/, 'an atomic operation on junk';
 like $items->{swapped}{message},    qr/twice<<<2, 1>>>.*<<<blocks, threads>>>/s, 'blocks of one thread';
 like $items->{overrun}{message},    qr/never written/, 'elements that a bad index misses';
-unlike $items->{$_}{message},       qr/Likely cause/, "no guess beside the cause of $_" for qw(overrun short);
+like $items->{explained}{message},  qr/The cause is 1001/, "the driver's explanation";
+unlike $items->{$_}{message},       qr/Likely cause/, "no guess beside the cause of $_" for qw(overrun short explained);
 like $items->{secret}{message},     qr/hidden case/;
 unlike $items->{secret}{message},   qr/432|864|<<<|junk/, 'nothing of a hidden case';
 unlike $items->{$_}{message},       qr/course-note/, "the notes of $_ are not shown" for sort keys %cases;

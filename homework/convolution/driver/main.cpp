@@ -2,6 +2,7 @@
 #include <vector>
 
 #include "convolution.hpp"
+#include "explain_convolution.hpp"
 #include "image.hpp"
 #include "weights.hpp"
 
@@ -44,7 +45,17 @@ void run(const support::CommandLine& command_line) {
     const support::Table table = support::get_table(command_line, {0, 255, max_pixels, max_side});
     support::discard_standard_input();
     const std::vector<float> pixels(table.cells.begin(), table.cells.end());
-    support::print_table(command_line, apply(stage, weights, pixels, table.cols, table.rows), table.rows);
+    const std::vector<float> out = apply(stage, weights, pixels, table.cols, table.rows);
+    support::print_table(command_line, out, table.rows);
+
+    if (const int runs = support::runs_allowed(1.0 * pixels.size() * weights.values.size()); runs > 0) {
+        const auto filter = [&](const Values& in, const Values& other) {
+            return support::to_values(apply(stage, {weights.radius, {other.begin(), other.end()}},
+                                            {in.begin(), in.end()}, table.cols, table.rows));
+        };
+        explain_convolution({table.cols, table.rows, weights.radius, support::to_values(weights.values)},
+                            support::to_values(pixels), support::to_values(out), filter, runs);
+    }
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 
 #include "arrays.hpp"
 #include "dot_product.hpp"
-#include "terms.hpp"
+#include "explain_dot_product.hpp"
 
 namespace {
 
@@ -81,10 +81,12 @@ void run(const support::CommandLine& command_line) {
     const double total = total_of(block_sums);
     support::print_rows(&total, 1, 1);
 
-    if (total == std::inner_product(a.begin(), a.end(), b.begin(), 0.0)) return;
-    support::explain_terms("products", count, [&](const std::vector<int>& terms) {
-        return total_of(block_sums_of(stage, {terms.begin(), terms.end()}, std::vector<float>(count, 1)));
-    });
+    if (const int runs = support::runs_allowed(count); runs > 0) {
+        const auto dot = [&](const Values& one, const Values& other) {
+            return total_of(block_sums_of(stage, {one.begin(), one.end()}, {other.begin(), other.end()}));
+        };
+        explain_dot_product(count, dot, runs);
+    }
 }
 
 }  // namespace

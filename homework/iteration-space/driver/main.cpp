@@ -1,6 +1,7 @@
 // Reads a matrix, or two, hands it to one stage of src/loops.cu, and prints the result.
 #include <vector>
 
+#include "explain_loops.hpp"
 #include "loops.hpp"
 #include "tables.hpp"
 
@@ -15,14 +16,23 @@ std::vector<int> run_sum(const support::Table& table) {
     Cells c(count);
     c.fill_with_junk();
     add_matrices(a.data(), b.data(), c.data(), table.rows, table.cols);
-    return support::fetch(c);
+    std::vector<int> result = support::fetch(c);
+    if (support::runs_allowed(count) > 0) {
+        const auto middle = table.cells.begin() + std::ssize(result);
+        explain_sum({table.cells.begin(), middle}, {middle, table.cells.end()}, support::to_values(result), table.cols);
+    }
+    return result;
 }
 
-template <auto stage>
+// The stage subtracts the cell that is `up` rows above, in the column to the left.
+template <auto stage, int up>
 std::vector<int> run_in_place(const support::Table& table) {
     Cells s(table.cells.data(), table.cells.size());
     stage(s.data(), table.rows, table.cols);
-    return support::fetch(s);
+    std::vector<int> result = support::fetch(s);
+    if (support::runs_allowed(result.size()) > 0)
+        explain_loop_nest({table.rows, table.cols, up}, support::to_values(table.cells), support::to_values(result));
+    return result;
 }
 
 struct Stage {
@@ -33,8 +43,8 @@ struct Stage {
 
 constexpr Stage stages[] = {
     {"sum", 2, run_sum},
-    {"rows", 1, run_in_place<subtract_along_rows>},
-    {"diagonals", 1, run_in_place<subtract_along_diagonals>},
+    {"rows", 1, run_in_place<subtract_along_rows, 0>},
+    {"diagonals", 1, run_in_place<subtract_along_diagonals, 1>},
 };
 
 void run(const support::CommandLine& command_line) {

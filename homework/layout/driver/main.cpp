@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "arrays.hpp"
+#include "explain_layout.hpp"
 #include "layout.hpp"
 
 namespace {
@@ -30,7 +31,8 @@ constexpr std::size_t fields = sizeof(Particle) / sizeof(float);
 Matrix run_particles(const CommandLine& command_line) {
     const int count = count_option(command_line, "particles", 4, max_particles);
     const int steps = count_option(command_line, "steps", 50, 1000);
-    DeviceBuffer<float> particles(random_values(command_line, count * fields, fields).data(), count * fields);
+    const std::vector<float> start = random_values(command_line, count * fields, fields);
+    DeviceBuffer<float> particles(start.data(), start.size());
     DeviceBuffer<float> storage(storage_size(count));
     pack(reinterpret_cast<const Particle*>(particles.data()), count, storage.data());
     support::finish_kernels();
@@ -38,18 +40,28 @@ Matrix run_particles(const CommandLine& command_line) {
     for (int done = 0; done < steps; ++done) step(storage.data(), count);
     support::finish_kernels();
     unpack(storage.data(), count, reinterpret_cast<Particle*>(particles.data()));
-    return {support::fetch(particles), fields};
+    Matrix result{support::fetch(particles), fields};
+    if (support::runs_allowed(2.0 * count * steps) > 0)
+        explain_particles(support::to_values(start), support::to_values(result.values), steps);
+    return result;
 }
 
 template <auto transpose>
 Matrix run_transpose(const CommandLine& command_line) {
     const int rows = count_option(command_line, "rows", 3, max_side);
     const int cols = count_option(command_line, "cols", 5, max_side);
-    const DeviceBuffer<float> in(random_values(command_line, rows * cols, cols).data(), rows * cols);
-    DeviceBuffer<float> out(in.size());
-    out.fill_with_junk();
-    transpose(in.data(), rows, cols, out.data());
-    return {support::fetch(out), static_cast<std::size_t>(rows)};
+    const auto transposed = [&](const std::vector<float>& values) {
+        const DeviceBuffer<float> in(values.data(), values.size());
+        DeviceBuffer<float> out(in.size());
+        out.fill_with_junk();
+        transpose(in.data(), rows, cols, out.data());
+        return support::fetch(out);
+    };
+    if (support::runs_allowed(rows * cols) > 0)
+        explain_transpose(rows, cols, [&](const Values& in) {
+            return support::to_values(transposed({in.begin(), in.end()}));
+        });
+    return {transposed(random_values(command_line, rows * cols, cols)), static_cast<std::size_t>(rows)};
 }
 
 struct Stage {

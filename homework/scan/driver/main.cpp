@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "arrays.hpp"
+#include "explain_scan.hpp"
 #include "scan.hpp"
-#include "terms.hpp"
 
 namespace {
 
@@ -19,42 +19,18 @@ std::vector<Value> scan_on_device(const std::vector<Value>& values, void (*scan)
     return support::fetch(prefixes);
 }
 
-// Says which values went into the first wrong prefix.
-template <class Value, auto scan>
-void explain_prefixes(const std::vector<Value>& values, const std::vector<Value>& prefixes) {
-    std::size_t wrong = 0;
-    for (Value sum = 0; wrong < values.size() && prefixes[wrong] == sum; ++wrong) sum += values[wrong];
-    if (wrong == values.size() || values.size() > 4 * max_block_size) return;
-    support::explain_terms("of the values before index " + std::to_string(wrong), static_cast<int>(wrong),
-                           [&](const Numbers& terms) {
-                               std::vector<Value> padded(terms.begin(), terms.end());
-                               padded.resize(values.size());
-                               return static_cast<double>(scan_on_device(padded, scan)[wrong]);
-                           });
-}
-
-void explain_order(const std::vector<Affine>& values, const std::vector<Affine>& prefixes) {
-    const auto same = [](Affine one, Affine other) { return one.scale == other.scale && one.shift == other.shift; };
-    Affine forwards = identity_affine();
-    Affine backwards = identity_affine();
-    bool order_matters = false;
-    for (std::size_t index = 0; index < values.size(); ++index) {
-        if (!same(prefixes[index], backwards)) return;
-        order_matters |= !same(forwards, backwards);
-        forwards = compose(forwards, values[index]);
-        backwards = compose(values[index], backwards);
-    }
-    if (order_matters) std::fputs("The functions are composed in reverse order. Pass the earlier one first.\n", stderr);
-}
-
 template <class Value, auto scan>
 void run_sums(const Numbers& numbers, std::size_t step) {
     const std::vector<Value> values(numbers.begin(), numbers.end());
     const std::vector<Value> prefixes = scan_on_device(values, scan);
     const std::vector<Value> shown = support::sample(prefixes, step);
     support::print_rows(shown.data(), shown.size(), 1);
-    // With a step, the wrong prefix may not be printed, and the case would then pass with the counts of further runs.
-    if (step == 1) explain_prefixes<Value, scan>(values, prefixes);
+    if (const int runs = support::runs_allowed(values.size()); runs > 0) {
+        const auto scan_again = [](const Values& input) {
+            return support::to_values(scan_on_device<Value>({input.begin(), input.end()}, scan));
+        };
+        explain_sums(support::to_values(values), support::to_values(prefixes), scan_again, runs);
+    }
 }
 
 void run_affines(const Numbers& numbers, std::size_t step) {
@@ -66,7 +42,7 @@ void run_affines(const Numbers& numbers, std::size_t step) {
         values.push_back({static_cast<unsigned>(numbers[index]), static_cast<unsigned>(numbers[index + 1])});
     }
     const std::vector<Affine> prefixes = scan_on_device(values, scan_affines);
-    explain_order(values, prefixes);
+    if (support::runs_allowed(values.size()) > 0) explain_affines(values, prefixes);
     for (const Affine prefix : support::sample(prefixes, step)) {
         std::printf("%d %d\n", static_cast<int>(prefix.scale), static_cast<int>(prefix.shift));
     }

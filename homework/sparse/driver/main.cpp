@@ -1,4 +1,5 @@
 // Hands a matrix to one stage of src/, and prints the result.
+#include "explain_sparse.hpp"
 #include "problem.hpp"
 
 namespace {
@@ -13,18 +14,42 @@ DeviceBuffer<T> junk(std::size_t size) {
     return buffer;
 }
 
+int runs_allowed(const HostMatrix& matrix) {
+    return support::runs_allowed(matrix.values.size() + 32.0 * matrix.rows());
+}
+
 template <class Matrix>
-void print_product(const CommandLine& command_line, const HostMatrix& matrix, Matrix a,
-                   void (*multiply)(Matrix, const float*, float*)) {
-    const DeviceBuffer<float> x = to_device(make_x(matrix));
-    DeviceBuffer<float> y = junk<float>(matrix.rows());
+std::vector<float> product_of(Matrix a, const std::vector<float>& host_x,
+                              void (*multiply)(Matrix, const float*, float*)) {
+    const DeviceBuffer<float> x = to_device(host_x);
+    DeviceBuffer<float> y = junk<float>(a.rows);
     multiply(a, x.data(), y.data());
-    print_result(command_line, support::fetch(y), y.size());
+    return support::fetch(y);
 }
 
 template <auto multiply>
-void run_csr(const CommandLine& command_line, const HostMatrix& matrix) {
-    print_product(command_line, matrix, to_device(matrix).view(), multiply);
+std::vector<float> csr_product(const HostMatrix& matrix, const std::vector<float>& x) {
+    return product_of(to_device(matrix).view(), x, multiply);
+}
+
+// The driver converts the matrix itself, so that a mistake in convert_to_ell does not spoil the product too.
+std::vector<float> ell_product(const HostMatrix& matrix, const std::vector<float>& x) {
+    const HostEll ell = to_ell(matrix);
+    DeviceBuffer<int> columns = to_device(ell.column_indices);
+    DeviceBuffer<float> values = to_device(ell.values);
+    return product_of(EllMatrix{matrix.rows(), ell.width, columns.data(), values.data()}, x, multiply_ell);
+}
+
+template <auto product>
+void run_product(const CommandLine& command_line, const HostMatrix& matrix) {
+    const std::vector<float> y = product(matrix, make_x(matrix));
+    print_result(command_line, y, y.size());
+    if (const int runs = runs_allowed(matrix); runs > 0) {
+        const auto multiply = [](const HostMatrix& a, const Values& x) {
+            return support::to_values(product(a, {x.begin(), x.end()}));
+        };
+        explain_product(matrix, support::to_values(y), multiply, runs);
+    }
 }
 
 void run_convert(const CommandLine& command_line, const HostMatrix& matrix) {
@@ -33,16 +58,9 @@ void run_convert(const CommandLine& command_line, const HostMatrix& matrix) {
     DeviceBuffer<int> columns = junk<int>(static_cast<std::size_t>(matrix.rows()) * width);
     DeviceBuffer<float> values = junk<float>(columns.size());
     convert_to_ell(a.view(), {matrix.rows(), width, columns.data(), values.data()});
-    print_ell(command_line, {width, support::fetch(columns), support::fetch(values)}, matrix.rows());
-}
-
-// The driver converts the matrix itself, so that a mistake in convert_to_ell does not spoil the product too.
-void run_ell(const CommandLine& command_line, const HostMatrix& matrix) {
-    const HostEll ell = to_ell(matrix);
-    DeviceBuffer<int> columns = to_device(ell.column_indices);
-    DeviceBuffer<float> values = to_device(ell.values);
-    print_product(command_line, matrix, EllMatrix{matrix.rows(), ell.width, columns.data(), values.data()},
-                  multiply_ell);
+    const HostEll ell{width, support::fetch(columns), support::fetch(values)};
+    print_ell(command_line, ell, matrix.rows());
+    if (runs_allowed(matrix) > 0) explain_conversion(matrix, ell);
 }
 
 void run_search(const CommandLine& command_line, const HostMatrix& matrix) {
@@ -53,7 +71,9 @@ void run_search(const CommandLine& command_line, const HostMatrix& matrix) {
     DeviceBuffer<int> scratch = junk<int>(scratch_size(matrix.rows()));
     const Graph graph{matrix.rows(), matrix.row_starts.back(), edge_starts.data(), neighbours.data()};
     breadth_first_search(graph, source, levels.data(), scratch.data());
-    print_result(command_line, support::fetch(levels), levels.size());
+    const std::vector<int> result = support::fetch(levels);
+    print_result(command_line, result, result.size());
+    if (runs_allowed(matrix) > 0) explain_search(matrix, source, support::to_values(result));
 }
 
 struct Stage {
@@ -62,10 +82,10 @@ struct Stage {
 };
 
 constexpr Stage stages[] = {
-    {"threads", run_csr<multiply_by_threads>},
-    {"warps", run_csr<multiply_by_warps>},
+    {"threads", run_product<csr_product<multiply_by_threads>>},
+    {"warps", run_product<csr_product<multiply_by_warps>>},
     {"convert", run_convert},
-    {"ell", run_ell},
+    {"ell", run_product<ell_product>},
     {"search", run_search},
 };
 

@@ -1,6 +1,7 @@
 // Hands numbers, or each colour of a picture, to one stage of src/stencil.cu.
 #include <vector>
 
+#include "explain_smoothing.hpp"
 #include "image.hpp"
 #include "stencil.hpp"
 #include "tables.hpp"
@@ -12,18 +13,19 @@ static_assert(max_count >= support::most_image_pixels && max_side >= support::lo
 struct Stage {
     const char* name;
     int longest_side;
+    int passes;  // along each row
     void (*run)(const float* in, float* out, float* scratch, int width, int height);
 };
 
 // The first two stages see all the rows as one array.
 constexpr Stage stages[] = {
-    {"gather", max_count,
+    {"gather", max_count, 1,
      [](const float* in, float* out, float*, int width, int height) { smooth_once(in, out, width * height); }},
-    {"tiled", max_count,
+    {"tiled", max_count, smooth_passes,
      [](const float* in, float* out, float* scratch, int width, int height) {
          smooth_often(in, out, scratch, width * height);
      }},
-    {"blur", max_side, blur},
+    {"blur", max_side, blur_rounds, blur},
 };
 
 std::vector<float> apply(const Stage& stage, const std::vector<float>& values, int width, int height) {
@@ -50,7 +52,17 @@ void run(const support::CommandLine& command_line) {
     const support::Table table = support::get_table(command_line, {0, 255, max_count, stage.longest_side});
     support::discard_standard_input();
     const std::vector<float> values(table.cells.begin(), table.cells.end());
-    support::print_table(command_line, apply(stage, values, table.cols, table.rows), table.rows);
+    const std::vector<float> out = apply(stage, values, table.cols, table.rows);
+    support::print_table(command_line, out, table.rows);
+
+    if (const int runs = support::runs_allowed(3.0 * stage.passes * values.size()); runs > 0) {
+        const Smoothing right = stage.run == blur ? Smoothing{table.cols, table.rows, stage.passes, stage.passes}
+                                                  : Smoothing{table.cols * table.rows, 1, stage.passes, 0};
+        const auto smooth = [&](const Values& in) {
+            return support::to_values(apply(stage, {in.begin(), in.end()}, table.cols, table.rows));
+        };
+        explain_smoothing(right, support::to_values(values), support::to_values(out), smooth, runs);
+    }
 }
 
 }  // namespace

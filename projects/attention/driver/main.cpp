@@ -2,6 +2,8 @@
 #include <algorithm>
 
 #include "arrays.hpp"
+#include "explain_attention.hpp"
+#include "explain_rows.hpp"
 #include "options.hpp"
 #include "transformer.hpp"
 
@@ -12,8 +14,11 @@ struct DeviceArray : support::DeviceBuffer<float> {
     explicit DeviceArray(std::size_t size) : DeviceBuffer(size) { fill_with_junk(); }
 };
 
-void print(const Options& options, const DeviceArray& result, std::size_t cols) {
-    const std::vector<float> kept = support::sample(support::fetch(result), options.step(), cols);
+using Floats = std::vector<float>;
+using support::to_values;
+
+void print(const Options& options, const Floats& result, std::size_t cols) {
+    const Floats kept = support::sample(result, options.step(), cols);
     if (kept.size() < result.size()) cols = 1;
     support::print_rows(kept.data(), kept.size() / cols, cols);
 }
@@ -22,34 +27,42 @@ void run_softmax(const Options& options) {
     const int rows = options.rows();
     const int cols = options.cols();
     Inputs inputs(options);
-    DeviceArray matrix(inputs.matrix("matrix"));
+    const Floats in = inputs.matrix("matrix");
     inputs.expect_end();
+    DeviceArray matrix(in);
     softmax(matrix.data(), rows, cols);
-    print(options, matrix, cols);
+    const Floats out = support::fetch(matrix);
+    print(options, out, cols);
+    if (support::runs_allowed(1.0 * rows * cols * cols) > 0) explain_softmax(to_values(in), to_values(out), cols);
 }
 
 void run_layer_norm(const Options& options) {
     const int rows = options.rows();
     const int cols = options.cols();
     Inputs inputs(options);
-    const DeviceArray in(inputs.matrix("in"));
-    const DeviceArray gain(inputs.row("gain"));
-    const DeviceArray bias(inputs.row("bias"));
+    const Floats in = inputs.matrix("in");
+    const Floats gain = inputs.row("gain");
+    const Floats bias = inputs.row("bias");
     inputs.expect_end();
-    DeviceArray out(in.size());
-    layer_norm(in.data(), gain.data(), bias.data(), out.data(), rows, cols);
+    const auto normalized = [&](const Floats& its_gain, const Floats& its_bias) {
+        const DeviceArray device_in(in), device_gain(its_gain), device_bias(its_bias);
+        DeviceArray out(in.size());
+        layer_norm(device_in.data(), device_gain.data(), device_bias.data(), out.data(), rows, cols);
+        return support::fetch(out);
+    };
+    const Floats out = normalized(gain, bias);
     print(options, out, cols);
+    if (const int runs = support::runs_allowed(1.0 * rows * cols * cols); runs > 0) {
+        const auto normalize = [&](const Values& one, const Values& other) {
+            return to_values(normalized({one.begin(), one.end()}, {other.begin(), other.end()}));
+        };
+        explain_layer_norm(to_values(in), to_values(gain), to_values(bias), to_values(out), normalize, runs);
+    }
 }
 
 template <bool fused>
-void run_attention(const Options& options) {
-    const Shape shape = options.shape();
-    const int cols = shape.heads * head_size;
-    Inputs inputs(options);
-    const DeviceArray q(inputs.queries());
-    const DeviceArray k(inputs.keys());
-    const DeviceArray v(inputs.values());
-    inputs.expect_end();
+Floats attention_of(const Floats& queries, const Floats& keys, const Floats& values, Shape shape) {
+    const DeviceArray q(queries), k(keys), v(values);
     DeviceArray out(q.size());
     if (fused) {
         fused_attention(q.data(), k.data(), v.data(), out.data(), shape);
@@ -58,7 +71,26 @@ void run_attention(const Options& options) {
         plain_attention(q.data(), k.data(), v.data(), scores.data(), out.data(), shape);
         support::finish_kernels();
     }
-    print(options, out, cols);
+    return support::fetch(out);
+}
+
+template <bool fused>
+void run_attention(const Options& options) {
+    const Shape shape = options.shape();
+    Inputs inputs(options);
+    const Floats q = inputs.queries();
+    const Floats k = inputs.keys();
+    const Floats v = inputs.values();
+    inputs.expect_end();
+    const Floats out = attention_of<fused>(q, k, v, shape);
+    print(options, out, shape.heads * head_size);
+    if (support::runs_allowed(1.0 * q.size() * shape.keys) > 0) {
+        const Values queries = to_values(q), keys = to_values(k), values = to_values(v);
+        const auto attend = [&](const Values& other) {
+            return to_values(attention_of<fused>(q, k, {other.begin(), other.end()}, shape));
+        };
+        explain_attention({shape, queries.data(), keys.data(), values.data()}, fused, to_values(out), attend);
+    }
 }
 
 // Draws a token with the given probabilities.

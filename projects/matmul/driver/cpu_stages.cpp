@@ -3,7 +3,6 @@
 
 #include <algorithm>
 
-#include "explain_product.hpp"
 #include "failure.hpp"
 #include "matrix.hpp"
 #include "stages.hpp"
@@ -63,5 +62,5 @@ void run_cpu(const Problem& problem) {
     fill_new_memory_with_junk();
     const std::vector<double> cells = product_on_cpu(problem);
     problem.print(cells.data(), problem.shape.m, problem.shape.n);
-    explain_product(problem, cells, product_on_cpu);
+    problem.explain(cells, product_on_cpu);
 }

@@ -3,7 +3,6 @@
 #include <cstring>
 
 #include "device_buffer.hpp"
-#include "explain_product.hpp"
 #include "stages.hpp"
 
 namespace {
@@ -28,7 +27,7 @@ template <class Multiply>
 void run_on_device(const Problem& problem, Multiply multiply) {
     const std::vector<double> cells = product_on_device(problem, multiply);
     problem.print(cells.data(), problem.shape.m, problem.shape.n);
-    explain_product(problem, cells, [&](const Problem& other) { return product_on_device(other, multiply); });
+    problem.explain(cells, [&](const Problem& other) { return product_on_device(other, multiply); });
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 
 #include "arrays.hpp"
 #include "command_line.hpp"
+#include "explain_product.hpp"
 #include "notes.hpp"
 #include "number_reader.hpp"
 #include "stages.hpp"
@@ -100,6 +101,14 @@ void run(const support::CommandLine& command_line) {
 }
 
 }  // namespace
+
+void Problem::explain(const std::vector<double>& cells,
+                      const std::function<std::vector<double>(const Problem&)>& multiply) const {
+    if (support::runs_allowed(1.0 * cells.size() * shape.k) == 0) return;
+    support::explain_product({shape.m, shape.k, shape.n, a, b}, cells, [&](const support::Product& other) {
+        return multiply({{other.m, other.k, other.n}, other.a, other.b, delimiter, step});
+    });
+}
 
 void Problem::print(const double* cells, int rows, int cols) const {
     if (step == 1) return support::print_rows(cells, rows, cols, delimiter);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <vector>
 
 #include "multiply.hpp"
@@ -14,6 +15,10 @@ struct Problem {
     std::size_t step;  // print prints only every step-th cell
 
     void print(const double* cells, int rows, int cols) const;
+
+    // Looks for the cause of wrong cells, if the grader asks for it. `multiply` runs the same code on another problem.
+    void explain(const std::vector<double>& cells,
+                 const std::function<std::vector<double>(const Problem&)>& multiply) const;
 };
 
 void run_matrix(const Problem& problem);

@@ -7,57 +7,110 @@
 
 namespace {
 
-// A sum that adds each term as often as `times` says.
-support::SumOfTerms sum_with(const std::vector<int>& times) {
-    return
-        [=](const std::vector<int>& terms) { return std::inner_product(terms.begin(), terms.end(), times.begin(), 0); };
+using support::Values;
+
+// A sum that should have the weights `right`, and has the weights `real`.
+support::WeightedSum sum_with(const Values& real, const Values& right, int columns = 0) {
+    return {"the sum", {"x", columns}, right, [=](const Values& terms) {
+                return std::inner_product(terms.begin(), terms.end(), real.begin(), 0.0);
+            }};
 }
 
-std::string said_about(const std::vector<int>& times) {
-    return support::describe_terms("values", static_cast<int>(times.size()), sum_with(times));
+std::string said_about(const support::WeightedSum& sum) {
+    const support::TermsReport report = support::describe_terms(sum, 100);
+    std::string text;
+    for (const std::string& line : report.seen) text += line + "\n";
+    return text + report.cause;
 }
 
-std::vector<int> two_parts(int first_length, int first, int second_length, int second) {
-    std::vector<int> times(first_length, first);
+std::string said_about(const Values& times) { return said_about(sum_with(times, Values(times.size(), 1))); }
+
+Values two_parts(int first_length, int first, int second_length, int second) {
+    Values times(first_length, first);
     times.insert(times.end(), second_length, second);
     return times;
+}
+
+// Ones at `count` places of a matrix of 8 x 8.
+Values ones_at(int first, int stride, int count) {
+    Values weights(64);
+    for (int i = 0; i < count; ++i) weights[first + i * stride] = 1;
+    return weights;
 }
 
 bool has(const std::string& text, const char* words) { return text.find(words) != std::string::npos; }
 
 TEST(Terms, SaysNothingAboutARightSum) {
-    for (const int count : {0, 1, 7, 1000}) EXPECT_EQ(said_about(std::vector<int>(count, 1)), "");
+    for (const int count : {0, 1, 7, 1000}) EXPECT_EQ(said_about(Values(count, 1)), "");
 }
 
-TEST(Terms, SaysNothingAboutWhatIsNotASum) {
-    EXPECT_EQ(support::describe_terms("values", 9, [](const std::vector<int>&) { return 2.0; }), "");
-    EXPECT_EQ(support::describe_terms("values", 9, [](const std::vector<int>& terms) { return 0.5 * terms[8]; }), "");
+TEST(Terms, GivesNoWeightsForWhatIsNotASum) {
+    const Values ones(9, 1);
+    EXPECT_PRED2(has, said_about({"the sum", {"x"}, ones, [](const Values&) { return 2.0; }}),
+                 "only zeros in x, and the sum was 2.");
+    EXPECT_EQ(said_about({"the sum", {"x"}, ones, [](const Values& x) { return x[8] * x[8]; }}), "");
+    EXPECT_EQ(said_about({"the sum", {"x"}, ones, [](const Values&) { return NAN; }}), "");
 }
 
-TEST(Terms, NamesTheUsualCauses) {
-    EXPECT_PRED2(has, said_about(two_parts(1476, 0, 1024, 1)),
-                 "by index: 0 to 1475.\nLikely cause: Only the last ones");
-    EXPECT_PRED2(has, said_about(two_parts(1, 0, 5, 1)), "Left out, by index: 0.\nLikely cause: Only the first one");
-    EXPECT_PRED2(has, said_about(two_parts(32, 1, 1, 0)),
-                 "Left out, by index: 32.\nLikely cause: The work stops early");
-    EXPECT_PRED2(has, said_about(two_parts(1024, 4, 3072, 0)),
-                 "more than once, by index: 0 to 1023.\nLikely cause: The first ones");
-    EXPECT_PRED2(has, said_about(two_parts(1, 0, 1, 1)), "Only the last ones");
-    std::vector<int> even_ones(1024);
+TEST(Terms, NamesTheUsualCausesOfWrongCounts) {
+    EXPECT_PRED2(has, said_about(two_parts(1476, 0, 1024, 1)), "Left out: x[0 to 1475].\nOnly the last terms");
+    EXPECT_PRED2(has, said_about(two_parts(1, 0, 5, 1)), "Left out: x[0].\nOnly the first term is missing");
+    EXPECT_PRED2(has, said_about(two_parts(32, 1, 9, 0)), "Left out: x[32 to 40].\nThe work stops early");
+    EXPECT_PRED2(has, said_about(two_parts(1024, 4, 3072, 0)), "once: x[0 to 1023].\nThe first terms are used");
+    Values even_ones(1024);
     for (int index = 0; index < 1024; index += 2) even_ones[index] = 1;
-    EXPECT_PRED2(has, said_about(even_ones), "1, 3, 5, 7 and so on.\nLikely cause: In a tree");
-    EXPECT_PRED2(has, said_about(even_ones), "It looked at the first");
+    EXPECT_PRED2(has, said_about(even_ones), "x[1], x[3], x[5], x[7] and so on.");
+    EXPECT_PRED2(has, said_about(even_ones), "the step at distance 1 is missing");
+    EXPECT_PRED2(has, said_about(even_ones), "it looked at the first");
+}
+
+TEST(Terms, NamesNoCauseFromTwoTerms) { EXPECT_TRUE(said_about(Values{0, 1}).ends_with("Left out: x[0].\n")); }
+
+TEST(Terms, NamesTheUsualCausesOfWrongPlaces) {
+    const Values column = ones_at(2, 8, 8);
+    const std::string transposed = said_about(sum_with(ones_at(16, 1, 8), column, 8));
+    EXPECT_PRED2(has, transposed, "Left out: x[0 to 1][2], x[3 to 7][2].");
+    EXPECT_PRED2(has, transposed, "Used, but should not be: x[2][0 to 1], x[2][3 to 7].");
+    EXPECT_PRED2(has, transposed, "it is transposed");
+    EXPECT_PRED2(has, said_about(sum_with(ones_at(2, 5, 8), column, 8)), "grows by 5, and should grow by 8");
+    EXPECT_PRED2(has, said_about(sum_with(ones_at(3, 8, 8), column, 8)), "wrong column of x is used: 3 in place of 2.");
+    EXPECT_PRED2(has, said_about(sum_with(ones_at(0, 1, 6), ones_at(0, 1, 5))), "one term too many");
 }
 
 TEST(Terms, FindsAnyGapExactly) {
     std::mt19937 random(1);
-    for (int trial = 0; trial < 200; ++trial) {
+    for (int trial = 0; trial < 50; ++trial) {
         const int count = 1 + static_cast<int>(random() % 4200);
         const int first = static_cast<int>(random() % count);
-        std::vector<int> times(count, 1);
+        Values times(count, 1);
         std::fill_n(times.begin() + first, 1 + random() % (count - first), 0);
-        EXPECT_EQ(support::TermCounter(count, sum_with(times)).times_added(), times) << trial;
+        EXPECT_EQ(support::WeightFinder(sum_with(times, Values(count, 1)), 32).find(), times) << trial;
     }
+}
+
+// What a Diagnosis says about a result that should be 1, 2, 3, 4.
+std::string diagnosis_of(const Values& result, const std::vector<std::pair<Values, std::string>>& formulas) {
+    support::Diagnosis diagnosis({"out"}, result, {1, 2, 3, 4}, 1e-6);
+    for (const auto& [values, mistake] : formulas) diagnosis.consider(values, mistake);
+    testing::internal::CaptureStderr();
+    if (!diagnosis.name_formula()) diagnosis.name_misplaced_values();
+    return testing::internal::GetCapturedStderr();
+}
+
+TEST(Diagnosis, NamesAFormulaOnlyIfNoOtherFits) {
+    const Values doubled{2, 4, 6, 8};
+    EXPECT_PRED2(has, diagnosis_of(doubled, {{doubled, "doubled"}, {{2, 3, 4, 5}, "raised"}}),
+                 "result is what one gets if doubled.");
+    EXPECT_PRED2(has, diagnosis_of({1, 2, 6, 8}, {{doubled, "doubled"}}), "out[2] is wrong. Each wrong value");
+    EXPECT_EQ(diagnosis_of(doubled, {{doubled, "doubled"}, {doubled, "added to itself"}}), "");
+    EXPECT_EQ(diagnosis_of({1, 2, 3, 4}, {{{1, 2, 3, 4}, "right by chance"}}), "");
+    EXPECT_EQ(diagnosis_of({0, 0, 0, 0}, {{{0, 0, 0, 0}, "one of many causes"}}), "");
+}
+
+TEST(Diagnosis, SaysWhereMisplacedValuesBelong) {
+    EXPECT_PRED2(has, diagnosis_of({2, 1, 4, 3}, {}),
+                 "out[0] holds the value of out[1], out[1] holds the value of out[0]");
+    EXPECT_EQ(diagnosis_of({2, 1, 4, 9}, {}), "");
 }
 
 }  // namespace

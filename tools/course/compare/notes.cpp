@@ -8,6 +8,8 @@
 namespace course {
 namespace {
 
+constexpr std::size_t most_explanation_lines = 8;
+
 bool read_sample(std::istream& words, Sample& sample) {
     return words >> sample.count >> sample.step >> sample.columns && sample.count > 0 && sample.step > 0;
 }
@@ -17,6 +19,10 @@ void read_note(const std::string& line, DriverNotes& notes) {
     std::string kind;
     words >> kind;
     if (kind == "junk") notes.has_junk = true;
+    if (kind == "explainable") words >> notes.runs_to_explain;
+    if (kind == "cause") notes.names_a_cause = true;
+    if ((kind == "cause" || kind == "seen") && notes.explanation.size() < most_explanation_lines)
+        notes.explanation.push_back(printable(line.substr(0, line.find('\n')).substr(kind.size(), 600).erase(0, 1)));
     if (Sample sample; kind == "sample" && read_sample(words, sample)) notes.samples.push_back(sample);
     if (NotedInput input; kind == "input" && words >> input.name && read_sample(words, input.sample)) {
         for (double value = 0; words >> value;) input.values.push_back(value);

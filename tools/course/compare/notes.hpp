@@ -9,6 +9,7 @@
 namespace course {
 
 inline constexpr const char* notes_setting = "COURSE_NOTES=1";
+inline constexpr const char* explanation_setting = "COURSE_EXPLAIN=1";  // see tools/support/explain.hpp
 
 // Elements 0, step, 2 * step and so on of an array, and the last.
 struct Sample {
@@ -30,6 +31,9 @@ struct DriverNotes {
     bool has_junk = false;
     std::vector<Sample> samples{};
     std::vector<NotedInput> inputs{};
+    int runs_to_explain = 0;                 // how many the driver allows itself; none if it cannot explain this case
+    std::vector<std::string> explanation{};  // its lines, in a run with `explanation_setting`
+    bool names_a_cause = false;
 };
 
 // Removes the notes from what a program printed on standard error.

@@ -83,8 +83,8 @@ private:
     Pattern shifted() const {
         if (wrong_.size() < 3) return std::nullopt;
         if (for_all([&](std::size_t i) { return i == 0 || is(i, i - 1); })) {
-            return "Every value comes one place too late: the value for index i is at index i + 1. If a scan gives the "
-                   "indices, check that it is exclusive and not inclusive.";
+            return "Every value comes one place too late: the value for index i is at index i + 1.\n"
+                   "Likely cause: If a scan gives the indices, check that it is exclusive and not inclusive.";
         }
         if (for_all([&](std::size_t i) { return i == 0 || is(i - 1, i); }))
             return "Every value comes one place too early: the value for index i is at index i - 1.";
@@ -110,8 +110,8 @@ private:
     Pattern imprecise() const {
         if (tolerance_ == 0 || !for_wrong([&](std::size_t i) { return near(expected_[i].value, i, 1e-4); }))
             return std::nullopt;
-        return "The values are close but not close enough: digits may be lost in a float where a double is needed, or "
-               "in printing.";
+        return "The values are close but not close enough.\n"
+               "Likely cause: Digits are lost in a float where a double is needed, or in printing.";
     }
 
     Pattern matrix_edge() const {
@@ -243,8 +243,8 @@ std::optional<std::string> find_arithmetic_slip(const std::vector<Number>& expec
     const auto is_whole = [](const Number& number) { return number.value == std::trunc(number.value); };
     const auto lost_a_fraction = [&](std::size_t i) { return !is_whole(expected[i]) && actual[i].value != 0; };
     if (std::ranges::all_of(actual, is_whole) && std::ranges::count_if(wrong, lost_a_fraction) >= 3) {
-        return "Every value is a whole number, but the right ones have fractions. A variable of an integer type, or a "
-               "division of two integers, drops the fraction.";
+        return "Every value is a whole number, but the right ones have fractions.\n"
+               "Likely cause: A variable of an integer type, or a division of two integers, drops the fraction.";
     }
     return std::nullopt;
 }

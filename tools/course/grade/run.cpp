@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/parallel.hpp"
+#include "grade/explanations.hpp"
 #include "grade/shared_start.hpp"
 
 namespace course {
@@ -151,6 +152,7 @@ void run_all(const GradingContext& context, const Work& work, Evidence& evidence
     Runner runner(context, work, evidence);
     runner.run_without_sanitizers();
     runner.run_with_sanitizers();
+    add_explanations(context, work, evidence);
 }
 
 }  // namespace course

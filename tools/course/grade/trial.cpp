@@ -156,13 +156,14 @@ Observation observe(const Subject& subject, Process process, SoftgpuOptions opti
     return run_on_softgpu(subject.kit, process, subject.work, options);
 }
 
-Observation observe_case(Subject subject, const ReadyCase& ready, const Limits& limits,
-                         const MachineSettings& machine) {
+Observation observe_case(Subject subject, const ReadyCase& ready, const Limits& limits, const MachineSettings& machine,
+                         const Strings& settings) {
     Process process{.command = command_for(subject, ready.spec),
                     .environment = environment_for(ready.spec),
                     .input = ready.input,
                     .output_file = ready.spec.output_file,
                     .limits = limits};
+    append(process.environment, settings);
     if (ready.files.empty()) return observe(subject, process, {.machine = machine});
 
     // In a sandbox the program's folder exists only while it runs, so the files are copied in from there. A failure to
@@ -215,6 +216,7 @@ Trial judge(const Subject& subject, const ReadyCase& ready, const Limits& limits
     }
     reason = std::string(trim(reason + last_words(outcome.errors)));
     Trial trial = failed(*fault, report, outcome.ending == Ending::out_of_time);
+    if (has_ended_well && is_worth_explaining(spec)) trial.runs_to_explain = notes.runs_to_explain;
     trial.illegal_instruction = outcome.was_signalled(SIGILL);
     return trial;
 }

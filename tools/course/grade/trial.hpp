@@ -45,7 +45,8 @@ struct Trial {
     bool hung = false;
     std::optional<Report> report{};
     bool illegal_instruction = false;
-    std::string summary{};  // the reason in the grader's own words alone
+    std::string summary{};    // the reason in the grader's own words alone
+    int runs_to_explain = 0;  // above 0 if the output is wrong, and the driver can look for the cause
 };
 
 // A `hurried` run has a short time limit. It is used after a hang has already decided the marks that depend on this
@@ -56,7 +57,8 @@ Trial run_trial(const Subject& subject, const ReadyCase& ready, bool hurried = f
 Strings command_for(const Subject& subject, const Case& spec);
 Strings environment_for(const Case& spec);
 Observation observe(const Subject& subject, Process process, SoftgpuOptions options);  // confined, in an empty folder
-Observation observe_case(Subject subject, const ReadyCase& ready, const Limits& limits, const MachineSettings& machine);
+Observation observe_case(Subject subject, const ReadyCase& ready, const Limits& limits, const MachineSettings& machine,
+                         const Strings& settings = {});
 Trial judge(const Subject& subject, const ReadyCase& ready, const Limits& limits, const Observation& seen);
 
 }  // namespace course
