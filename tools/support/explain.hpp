@@ -114,12 +114,15 @@ public:
             // The first ones show the pattern best. The others are spread out, to rule out chance.
             const int index = wrong_[i < 3 ? i : (wrong_.size() - 1) * i / (examined - 1)];
             if (result_[index] == 0) continue;
-            const auto is_it = [&](double value) { return is_close(result_[index], value); };
+            // With a wide tolerance, almost any number is close to some right value.
+            const auto is_it = [&](double value) {
+                return std::abs(result_[index] - value) <= 5e-6 * std::max(1.0, std::abs(value));
+            };
             const auto source = std::find_if(right_.begin(), right_.end(), is_it);
             if (source == right_.end()) return false;
             if (std::count_if(source, right_.end(), is_it) > 1) continue;
             const int place = static_cast<int>(source - right_.begin());
-            are_repeats &= is_it(result_[place]);
+            are_repeats &= is_close(result_[place], *source);
             examples.push_back(
                 text("%s holds the value of %s", array_.element(index).c_str(), array_.element(place).c_str()));
         }

@@ -111,6 +111,7 @@ TEST(Diagnosis, SaysWhereMisplacedValuesBelong) {
     EXPECT_PRED2(has, diagnosis_of({2, 1, 4, 3}, {}),
                  "out[0] holds the value of out[1], out[1] holds the value of out[0]");
     EXPECT_EQ(diagnosis_of({2, 1, 4, 9}, {}), "");
+    EXPECT_FALSE(support::Diagnosis({"out"}, {2.01, 1.01, 4.01, 3.01}, {1, 2, 3, 4}, 0.1).name_misplaced_values());
 }
 
 }  // namespace
