@@ -33,7 +33,7 @@ like said( 'ipc', [ 'ipc.cpp', 'text.append(buffer, size)', 'text.assign(buffer,
     qr/had 29 bytes to send, and the parent returned 20/, 'a greeting that is cut short';
 like said( 'ipc', [ 'ipc.cpp', '_exit(child_work(index))', 'child_work(index)' ], qw(-- 1 --stage children) ), qr/error is a child's/,
     "a child that fails in its parent's code";
-like said( 'ipc', [ 'ipc.cpp', 'send_and_exit(ends[1]', 'send_and_exit(ends[0]' ], qw(-- 1) ), qr/greeting is empty.*ends\[1\]/,
+like said( 'ipc', [ 'ipc.cpp', 'send_and_exit(ends[1]', 'send_and_exit(ends[0]' ], qw(-- 1) ), qr/greeting is empty/,
     'a write to the wrong end';
 
 my @pipeline = qw(--gpu soft --no-estimates --program pipeline -- --chunk 2 --random 9);
@@ -66,7 +66,9 @@ like said( 'histogram', [ 'histogram.cu', '&bins[values[index]], 1', '&bins[valu
         'a sum that is assigned, on the CPU';
 }
 
-like said( 'sync', [ 'semaphore.hpp', 'released_.notify_one();', q{} ], qw(-- --stage semaphore --schedules 1) ), qr/until notify_one/,
+like said( 'sync', [ 'semaphore.hpp', 'released_.notify_one();', q{} ], qw(-- --stage semaphore --schedules 1) ), qr/went on. So it was not notified/,
     'a release that wakes nobody';
+like said( 'sync', [ 'semaphore.hpp', '++permits_;', q{} ], qw(-- --stage semaphore --schedules 1) ), qr/no notification is missing/,
+    'a release that adds no permit';
 
 done_testing;

@@ -54,11 +54,13 @@ int main(int, char** argv) {
     if (is("end") && pipe(ends) == 0) { if (fork() == 0) _exit(0); return read(ends[0], bytes, 1); }
     if (is("full") && pipe(ends) == 0) { if (fork() == 0) _exit(write(ends[1], bytes, sizeof bytes)); wait(nullptr); }
     if (is("idle")) pause();
+    if (is("wrong-end") && pipe(ends) == 0) return write(ends[0], bytes, 1) != 1;
+    if (is("spins")) for (volatile int never = 0; never == 0;) {}
     puts("ok");
 }
 END
 
-my @cases = qw(order stuck handler fifo crash sleeps alarm timer relocked abandoned cycle end full idle);
+my @cases = qw(order stuck handler fifo crash sleeps alarm timer relocked abandoned cycle end full idle wrong-end spins);
 put( 'homework/cpu/assignment.toml', <<'END' . join '', map { <<"EACH" } @cases );
 format = 1
 title = "CPU"
@@ -67,7 +69,7 @@ program = [{ name = "cpu", sources = ["src/cpu.cpp"], sanitizers = ["thread"] }]
 END
 [[suite]]
 id = "$_"
-cases = [{ name = "only", args = ["$_"], stdout = "ok", seconds = 60 }]
+cases = [{ name = "only", args = ["$_"], stdout = "ok", seconds = @{[ $_ eq 'spins' ? 1 : 60 ]} }]
 [[item]]
 id = "$_"
 title = "T"
@@ -85,6 +87,9 @@ like $items->{fifo}{message},    qr/\[leftover-fifo\]/,                'a FIFO l
 like $items->{crash}{message},   qr/\[crash\].*cpu\.cpp:28/s,         'a crash after the right output';
 is $items->{$_}{points}, 0, "$_ is lost"        for @cases[ 0 .. 4 ];
 is $items->{$_}{points}, 1, "$_ is no deadlock" for @cases[ 5 .. 7 ];
+
+like $items->{'wrong-end'}{message}, qr/not open for writing.*cpu\.cpp:42/s, 'a call that fails, and whose result is ignored';
+like $items->{spins}{message},       qr/was running here.*cpu\.cpp:43/s,     'an endless loop';
 
 subtest 'a deadlock names its mutexes and pipes' => sub {
     like $items->{stuck}{message},     qr/:14 \(waits for a mutex\).*:25 \(locked.*has not unlocked/s;

@@ -84,6 +84,17 @@ public:
     // Waits for it to end, and fails unless it exits with this status.
     void expect_exit(int wanted) {
         wait();
+        if (WIFSIGNALED(status_) && WTERMSIG(status_) == SIGPIPE) {
+            fail(
+                "the %s was killed by SIGPIPE (Broken pipe): it wrote to a pipe that has no reader. With that signal "
+                "ignored, the "
+                "write fails instead",
+                name_);
+        }
+        if (WIFSIGNALED(status_) && (WTERMSIG(status_) == SIGINT || WTERMSIG(status_) == SIGTERM)) {
+            fail("the %s was killed by %s, which it neither handles nor blocks in every thread", name_,
+                 WTERMSIG(status_) == SIGINT ? "SIGINT" : "SIGTERM");
+        }
         if (WIFSIGNALED(status_))
             fail("the %s was killed by signal %d (%s)", name_, WTERMSIG(status_), strsignal(WTERMSIG(status_)));
         if (WEXITSTATUS(status_) != wanted)

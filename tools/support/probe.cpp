@@ -1,12 +1,15 @@
 // Linked into every program that is built with a sanitizer, to see what sanitizers do not: children that are never
-// waited for, descriptors left open, detached threads, unsafe calls in signal handlers, and where the threads of a
-// deadlock wait. It is itself compiled without one. The linker's --wrap sends the program's calls of NAME to
+// waited for, descriptors left open or misused, detached threads, unsafe calls in signal handlers, and where the
+// threads of a deadlock wait. It is itself compiled without one. The linker's --wrap sends the program's calls of NAME
+// to
 // __wrap_NAME, and __real_NAME to the library.
 #include <dirent.h>
 #include <pthread.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 
+#include <cerrno>
 #include <csignal>
 #include <cstdarg>
 
@@ -22,6 +25,8 @@ namespace {
 using namespace probe;
 
 bool inherited[most_descriptors];
+void* closers[most_descriptors];  // The code that last closed each.
+bool* has_reported_descriptor;    // Shared with all children, since a report takes a process long to make.
 pid_t first_process;
 volatile int answers;  // How many threads have said where they wait.
 
@@ -74,21 +79,55 @@ void forbid_in_signal_handler() {
 
 // ThreadSanitizer learns of a call from the function that is called, so the caller's line would be missing from its
 // stacks.
+struct CallFrom {
+    explicit CallFrom(void* caller) {
+        if (__tsan_func_entry != nullptr) __tsan_func_entry(caller);
+    }
+    ~CallFrom() {
+        if (__tsan_func_exit != nullptr) __tsan_func_exit();
+    }
+};
+
 int lock_for(void* caller, int (*lock)(pthread_mutex_t*), pthread_mutex_t* mutex) {
-    if (__tsan_func_entry != nullptr) __tsan_func_entry(caller);
+    const CallFrom call_from(caller);
     awaited_mutex = mutex;
     const int error = lock(mutex);
     awaited_mutex = nullptr;
     if (error == 0) note_locking(mutex);
-    if (__tsan_func_exit != nullptr) __tsan_func_exit();
     return error;
 }
 
+// A program may ignore the result of a call, so its first use of a bad descriptor is reported here. The stacks have
+// one frame each, since ThreadSanitizer would mistake the unwinder's locks for the program's.
+void report_bad_descriptor(const char* fault, int descriptor, void* caller) {
+    if (has_reported_descriptor == nullptr || __atomic_exchange_n(has_reported_descriptor, true, __ATOMIC_RELAXED))
+        return;
+    const bool is_open = syscall(SYS_fcntl, descriptor, F_GETFL) >= 0;
+    void* const closer = descriptor >= 0 && descriptor < most_descriptors ? closers[descriptor] : nullptr;
+    report(is_open ? fault : closer != nullptr ? "failed-call closed" : "failed-call unopened", {{caller}, 1, false});
+    if (!is_open && closer != nullptr) report_stack("Closed by", {{closer}, 1, false});
+}
+
+template <class Call>
+ssize_t transfer_for(void* caller, const char* fault, int descriptor, Call call) {
+    const CallFrom call_from(caller);
+    const ssize_t result = call();
+    if (result >= 0 || errno != EBADF) return result;
+    report_bad_descriptor(fault, descriptor, caller);
+    errno = EBADF;
+    return result;
+}
+
 // A deadlock has been seen, and the program is about to end. Returning would let an interrupted call fail. The grader
-// sends the number of that call above the lowest 16 bits of the signal's value, and its descriptor in them.
+// sends the number of that call above the lowest 16 bits of the signal's value, and its descriptor in them. It
+// sends -2 to a thread that is still running at the time limit.
 void answer_where_it_waits(int /*signal*/, siginfo_t* info, void* /*context*/) {
     const int value = info->si_value.sival_int;
-    report_wait(info->si_code == SI_QUEUE ? value >> 16 : -1, value & 0xFFFF);
+    if (info->si_code == SI_QUEUE && value == -2) {
+        report("still-running", current_stack());
+    } else {
+        report_wait(info->si_code == SI_QUEUE ? value >> 16 : -1, value & 0xFFFF);
+    }
     __sync_fetch_and_add(&answers, 1);
     while (true) syscall(SYS_ppoll, nullptr, 0, nullptr, nullptr, 0);
 }
@@ -105,6 +144,9 @@ int __real_pipe(int* ends);
 int __real_pipe2(int* ends, int flags);
 int __real_open(const char* path, int flags, ...);
 int __real_dup(int descriptor);
+ssize_t __real_read(int descriptor, void* bytes, size_t size);
+ssize_t __real_write(int descriptor, const void* bytes, size_t size);
+int __real_close(int descriptor);
 int __real_pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*start)(void*), void* argument);
 int __real_pthread_mutex_lock(pthread_mutex_t* mutex);
 int __real_pthread_mutex_trylock(pthread_mutex_t* mutex);
@@ -122,6 +164,24 @@ pid_t __wrap_fork() {
 int __wrap_pipe(int* ends) { return note_pipe(__real_pipe(ends), ends); }
 int __wrap_pipe2(int* ends, int flags) { return note_pipe(__real_pipe2(ends, flags), ends); }
 int __wrap_dup(int descriptor) { return note_opening(__real_dup(descriptor)); }
+
+ssize_t __wrap_read(int descriptor, void* bytes, size_t size) {
+    return transfer_for(__builtin_return_address(0), "failed-call read", descriptor,
+                        [&] { return __real_read(descriptor, bytes, size); });
+}
+
+ssize_t __wrap_write(int descriptor, const void* bytes, size_t size) {
+    return transfer_for(__builtin_return_address(0), "failed-call write", descriptor,
+                        [&] { return __real_write(descriptor, bytes, size); });
+}
+
+int __wrap_close(int descriptor) {
+    void* const caller = __builtin_return_address(0);
+    const CallFrom call_from(caller);
+    const int result = __real_close(descriptor);
+    if (result == 0 && descriptor < most_descriptors) closers[descriptor] = caller;
+    return result;
+}
 
 int __wrap_open(const char* path, int flags, ...) {
     std::va_list more;
@@ -207,6 +267,8 @@ int __wrap_printf(const char* format, ...) {
     if (std::getenv("COURSE_OBSERVED") == nullptr) return;
     support::append_observation("Started\n");
     first_process = getpid();
+    void* const page = mmap(nullptr, sizeof(bool), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (page != MAP_FAILED) has_reported_descriptor = static_cast<bool*>(page);
     list_descriptors(inherited);
     on_exit(audit, nullptr);
     struct sigaction action {};

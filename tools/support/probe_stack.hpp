@@ -40,16 +40,22 @@ inline Stack current_stack() {
 }
 
 // In the form that the grader has the sanitizers use.
-inline void report(const char* fault, const Stack& stack) {
+inline void report_stack(const char* title, const Stack& stack) {
     constexpr std::size_t longest_line = 512;
     char text[(Stack::most_frames + 1) * (longest_line + 8)];
-    int length = std::sprintf(text, "Probe: %s\n", fault);
+    int length = std::sprintf(text, "%s\n", title);
     for (int frame = 0; frame < stack.depth; ++frame) {
         char place[longest_line] = "";
         if (stack.frames[frame] != nullptr) __sanitizer_symbolize_pc(stack.frames[frame], "%s:%l", place, sizeof place);
         length += std::sprintf(text + length, "#%d %s\n", frame, place);
     }
     support::append_observation(text);
+}
+
+inline void report(const char* fault, const Stack& stack) {
+    char title[128];
+    std::snprintf(title, sizeof title, "Probe: %s", fault);
+    report_stack(title, stack);
 }
 
 inline ino_t inode_of(int descriptor) {

@@ -6,6 +6,8 @@
 
 #include "arrays.hpp"
 #include "bins.hpp"
+#include "explain_totals.hpp"
+#include "wrong_scans.hpp"
 
 namespace {
 
@@ -102,11 +104,37 @@ void check_misses_misfiled(Totals (*search)(const Cities&, const Bins&), const C
     std::puts("The search does not look in far-away bins.");
 }
 
+Totals explained(const Cities& cities, Layout layout, const Totals& totals) {
+    if (support::runs_allowed(0.5 * static_cast<double>(cities.size() * cities.size())) > 0)
+        explain_totals(cities, layout, totals);
+    return totals;
+}
+
+// What a part of an array holds, if it does not hold the cities of its bin.
+const char* describe_contents(const Cities& found, int bin, const Cities& cities) {
+    const auto is_real = [&](const City& city) {
+        return std::ranges::any_of(cities, [&](const City& real) { return same_cities({city}, {real}); });
+    };
+    if (!std::ranges::all_of(found, is_real))
+        return "A place there was never written. A city's place is the start of its bin plus its rank in that bin, "
+               "which "
+               "is the old value that atomicAdd returns";
+    if (!std::ranges::all_of(found, [&](const City& city) { return lies_in(city, bin); }))
+        return "A city of another bin is there. A city's place is the start of its own bin plus its rank in that bin";
+    return "One city is there twice, and another is missing";
+}
+
 }  // namespace
 
-Totals run_all_pairs(const Cities& cities) { return run_search(search_all_pairs, cities); }
-Totals run_grid_search(const Cities& cities) { return search_in_grid(cities, by_bin(cities)); }
-Totals run_capped_search(const Cities& cities) { return search_in_capped_grid(cities, by_bin(cities)); }
+Totals run_all_pairs(const Cities& cities) {
+    return explained(cities, Layout::list, run_search(search_all_pairs, cities));
+}
+Totals run_grid_search(const Cities& cities) {
+    return explained(cities, Layout::grid, search_in_grid(cities, by_bin(cities)));
+}
+Totals run_capped_search(const Cities& cities) {
+    return explained(cities, Layout::capped, search_in_capped_grid(cities, by_bin(cities)));
+}
 
 void check_grid_misfiled(const Cities& cities) { check_misses_misfiled(search_in_grid, cities); }
 void check_capped_misfiled(const Cities& cities) { check_misses_misfiled(search_in_capped_grid, cities); }
@@ -123,6 +151,11 @@ void check_grid_build(const Cities& cities) {
     const std::vector<int> starts = fetch(memory.starts);
 
     const Bins bins = by_bin(cities);
+    if (support::runs_allowed(count) > 0) {
+        support::Values sizes;
+        for (const Cities& bin : bins) sizes.push_back(static_cast<double>(bin.size()));
+        support::explain_scan_of_counts("starts", sizes, support::to_values(starts));
+    }
     int start = 0;
     for (int bin = 0; bin <= bin_count; ++bin) {
         if (starts[bin] != start) fail("starts[%d] is %d, but the bins before it hold %d", bin, starts[bin], start);
@@ -130,8 +163,11 @@ void check_grid_build(const Cities& cities) {
     }
     std::size_t fullest = 0;
     for (int bin = 0; bin < bin_count; ++bin) {
-        if (!same_cities({sorted.begin() + starts[bin], sorted.begin() + starts[bin + 1]}, bins[bin]))
-            fail("sorted[%d] to sorted[%d] are not the cities of bin %d", starts[bin], starts[bin + 1] - 1, bin);
+        if (const Cities found(sorted.begin() + starts[bin], sorted.begin() + starts[bin + 1]);
+            !same_cities(found, bins[bin])) {
+            fail("`starts` is right, but sorted[%d] to sorted[%d] are not the cities of bin %d.\n%s", starts[bin],
+                 starts[bin + 1] - 1, bin, describe_contents(found, bin, cities));
+        }
         fullest = std::max(fullest, bins[bin].size());
     }
     std::printf("The bins are right. The fullest holds %zu.\n", fullest);
@@ -156,14 +192,24 @@ void check_capped_build(const Cities& cities) {
         excess += std::max(size - memory.capacity, 0);
     }
     if (overflow_count != excess)
-        fail("*overflow_count is %d, but the bins have no room for %d", overflow_count, excess);
+        fail(
+            "*overflow_count is %d, but the bins have no room for %d. It starts at 0, and counts each city whose slot "
+            "would be `capacity` or more",
+            overflow_count, excess);
     stored.resize(excess);
     for (int bin = 0; bin < bin_count; ++bin) {
         for (int slot = 0; slot < std::min(counts[bin], memory.capacity); ++slot) {
             stored.push_back(slots[bin * memory.capacity + slot]);
-            if (!lies_in(stored.back(), bin)) fail("slot %d of bin %d holds no city of that bin", slot, bin);
+            if (!lies_in(stored.back(), bin))
+                fail(
+                    "the counts are right, but slot %d of bin %d holds no city of that bin. That slot is slots[bin * "
+                    "capacity + slot], and a city's slot is the old value that atomicAdd returns",
+                    slot, bin);
         }
     }
-    if (!same_cities(stored, cities)) fail("the slots and the overflow list do not hold each city exactly once");
+    if (!same_cities(stored, cities))
+        fail(
+            "the counts are right, but the slots and the overflow list do not hold each city exactly once. A city that "
+            "gets no slot needs its own place on the list: the old value of an atomicAdd on *overflow_count");
     std::printf("The bins are right. The overflow list holds %d.\n", excess);
 }

@@ -3,6 +3,7 @@
 
 #include "arrays.hpp"
 #include "compact.hpp"
+#include "explain_compaction.hpp"
 
 namespace {
 
@@ -18,7 +19,7 @@ void one_block(const int* values, int count, int* /*scratch*/, int* kept, int* k
 }
 
 template <auto compact>
-void run_compaction(support::DeviceBuffer<int>& values, int* scratch, std::size_t step) {
+void run_compaction(const Numbers& numbers, support::DeviceBuffer<int>& values, int* scratch, std::size_t step) {
     const int count = static_cast<int>(values.size());
     support::DeviceBuffer<int> kept(count);
     support::DeviceBuffer<int> kept_count(1);
@@ -28,21 +29,24 @@ void run_compaction(support::DeviceBuffer<int>& values, int* scratch, std::size_
 
     Numbers result = support::fetch(kept);
     const int length = kept_count.front();
+    if (support::runs_allowed(count) > 0) explain_compaction(numbers, result, length);
     if (length < 0 || length > count) support::fail("*kept_count is %d, but there are only %d values", length, count);
     result.resize(length);
     std::printf("%d kept\n", length);
     print_sample(result, step);
 }
 
-void run_bounces(support::DeviceBuffer<int>& values, int* scratch, std::size_t step) {
+void run_bounces(const Numbers& numbers, support::DeviceBuffer<int>& values, int* scratch, std::size_t step) {
     bounce_flagged(values.data(), static_cast<int>(values.size()), scratch);
-    print_sample(support::fetch(values), step);
+    const Numbers result = support::fetch(values);
+    if (support::runs_allowed(500.0 * static_cast<double>(numbers.size())) > 0) explain_bounces(numbers, result);
+    print_sample(result, step);
 }
 
 struct Stage {
     const char* name;
     int most_numbers;
-    void (*run)(support::DeviceBuffer<int>& values, int* scratch, std::size_t step);
+    void (*run)(const Numbers& numbers, support::DeviceBuffer<int>& values, int* scratch, std::size_t step);
 };
 
 constexpr Stage stages[] = {
@@ -71,7 +75,7 @@ void run(const support::CommandLine& command_line) {
     support::DeviceBuffer<int> values(numbers.data(), numbers.size());
     support::DeviceBuffer<int> scratch(scratch_size(static_cast<int>(numbers.size())));
     scratch.fill_with_junk();
-    stage.run(values, scratch.data(), step);
+    stage.run(numbers, values, scratch.data(), step);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 
 #include "convolution.hpp"
 #include "explain_convolution.hpp"
+#include "fenced_array.hpp"
 #include "image.hpp"
 #include "weights.hpp"
 
@@ -25,8 +26,9 @@ std::vector<float> apply(const Stage& stage, const Weights& weights, const std::
     const support::DeviceBuffer<float> device_weights(weights.values.data(), weights.values.size());
     support::DeviceBuffer<float> out(pixels.size());
     out.fill_with_junk();
+    const support::FencedArray host_weights(weights.values);  // so that a copy of too many weights crashes
     stage.filter(in.data(), out.data(), width, height,
-                 stage.weights_on_device ? device_weights.data() : weights.values.data(), weights.radius);
+                 stage.weights_on_device ? device_weights.data() : host_weights.data(), weights.radius);
     return support::fetch(out);
 }
 

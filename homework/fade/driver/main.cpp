@@ -1,12 +1,11 @@
 // Hands numbers, or each colour of a picture, to one stage of the work in src/.
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <csignal>
 #include <cstdio>
 #include <vector>
 
+#include "explain_formulas.hpp"
 #include "fade.hpp"
+#include "fenced_array.hpp"
 #include "image.hpp"
 #include "single_step.hpp"
 #include "tables.hpp"
@@ -15,18 +14,11 @@ namespace {
 
 static_assert(max_count >= support::most_image_pixels && max_side >= support::longest_image_side);
 
-// The pixels end just before a page that may not be touched, so a vector that runs past them always crashes.
+// A vector that runs past the pixels always crashes.
 void fade_by_lanes(support::Plane& plane, int width, int height, int level) {
-    const std::size_t page = sysconf(_SC_PAGESIZE);
-    const std::size_t room = (plane.size() / page + 1) * page;
-    auto* const memory =
-        static_cast<std::uint8_t*>(mmap(nullptr, room + page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
-    if (memory == MAP_FAILED || mprotect(memory, room, PROT_READ | PROT_WRITE) != 0) support::fail("out of memory");
-    std::uint8_t* const pixels = memory + room - plane.size();
-    std::ranges::copy(plane, pixels);
-    fade_on_cpu(pixels, width * height, level);
-    std::copy_n(pixels, plane.size(), plane.begin());
-    munmap(memory, room + page);
+    const support::FencedArray pixels(plane);
+    fade_on_cpu(pixels.data(), width * height, level);
+    std::copy_n(pixels.data(), plane.size(), plane.begin());
 }
 
 void fade_by_grid(support::Plane& plane, int width, int height, int level) {
@@ -54,6 +46,7 @@ void run_fade(const support::CommandLine& command_line) {
     const support::Table table = get_numbers(command_line, longest_side);
     support::Plane plane(table.cells.begin(), table.cells.end());
     fade(plane, table.cols, table.rows, level);
+    if (support::runs_allowed(plane.size()) > 0) explain_fade(table.cells, level, support::to_values(plane));
     support::print_table(command_line, plane, table.rows);
 }
 
@@ -68,6 +61,8 @@ void run_saxpy(const support::CommandLine& command_line) {
     const support::DeviceBuffer<float> x(values.data(), count);
     support::DeviceBuffer<float> y(values.data() + count, count);
     saxpy(a, x.data(), y.data(), count);
+    if (support::runs_allowed(count) > 0)
+        explain_saxpy(a, values.data(), &values[count], support::to_values(support::fetch(y)));
     support::print_table(command_line, support::fetch(y), table.rows);
 }
 
@@ -76,6 +71,7 @@ void run_cube(const support::CommandLine& command_line) {
     std::vector<float> values(table.cells.begin(), table.cells.end());
     cube(values.data(), table.rows * table.cols);
     support::finish_kernels();
+    if (support::runs_allowed(values.size()) > 0) explain_cube(table.cells, support::to_values(values));
     support::print_table(command_line, values, table.rows);
 }
 

@@ -1,10 +1,10 @@
 // Reads integers, hands them to one stage of src/histogram.cu, and prints each bin that is not empty.
 #include <algorithm>
-#include <numeric>
 #include <string_view>
 #include <vector>
 
 #include "arrays.hpp"
+#include "explain_counts.hpp"
 #include "histogram.hpp"
 
 namespace {
@@ -25,14 +25,6 @@ void explain_partly_cleared(const std::vector<unsigned>& counts) {
         std::fputs("Only the first quarter of the bins was cleared. cudaMemset takes a size in bytes.\n", stderr);
 }
 
-void explain_total(const std::vector<unsigned>& counts, std::size_t values) {
-    const std::size_t total = std::accumulate(counts.begin(), counts.end(), std::size_t{0});
-    if (total == values || std::ranges::any_of(counts, is_junk)) return;
-    std::fprintf(stderr,
-                 "The counts add up to %zu, but there are %zu values. Each value must be counted exactly once.\n",
-                 total, values);
-}
-
 template <class Value, class Count>
 std::vector<unsigned> count_on_device(const Problem& problem, Count count) {
     std::vector<Value> narrow(problem.offset);
@@ -43,7 +35,7 @@ std::vector<unsigned> count_on_device(const Problem& problem, Count count) {
     count(values.data() + problem.offset, static_cast<int>(problem.values.size()), bins.data());
     std::vector<unsigned> counts = support::fetch(bins);
     explain_partly_cleared(counts);
-    explain_total(counts, problem.values.size());
+    if (support::runs_allowed(problem.values.size()) > 0) explain_counts(problem.values, support::to_values(counts));
     return counts;
 }
 

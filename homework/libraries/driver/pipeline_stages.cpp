@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "device_buffer.hpp"
+#include "explain_results.hpp"
 #include "pipeline.hpp"
 #include "stages.hpp"
 
@@ -38,7 +39,8 @@ Results run_stage(const support::CommandLine& command_line, const Values& values
     int* output = allocate_host(count);
     refuse_managed(input);
     std::copy(values.begin(), values.end(), input);
-    std::fill_n(output, count, 0x7f7f7f7f);
+    constexpr int junk = 0x7f7f7f7f;
+    std::fill_n(output, count, junk);
     run_pipeline(input, count, output, chunk_size, workspace.data());
     // Last to first, since the last chunks are the likeliest to be still on their way.
     Results results(count);
@@ -49,6 +51,8 @@ Results run_stage(const support::CommandLine& command_line, const Values& values
             "run_pipeline returned while its copies were still running. Wait for every stream before you "
             "return: cudaStreamDestroy does not wait.\n",
             stderr);
+    } else if (support::runs_allowed(count) > 0) {
+        explain_chunks(values, results, chunk_size, junk);
     }
     free_host(input);
     free_host(output);

@@ -3,6 +3,8 @@
 
 struct Shape {
     const char* name;  // threads x items
+    int threads;
+    int items;
     void (*launch)(const unsigned* values, int count, unsigned* sums);
 };
 

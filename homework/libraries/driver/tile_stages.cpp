@@ -1,5 +1,6 @@
 // The stage of src/tile_scan.cuh.
 #include "arrays.hpp"
+#include "explain_results.hpp"
 #include "stages.hpp"
 #include "tile_shapes.hpp"
 
@@ -22,5 +23,6 @@ Results run_stage(const support::CommandLine& command_line, const Values& values
     output.fill_with_junk();
     shape.launch(input.data(), static_cast<int>(words.size()), output.data());
     const std::vector<unsigned> sums = support::fetch(output);
+    if (support::runs_allowed(words.size()) > 0) explain_tiles(words, sums, shape.threads, shape.items);
     return {sums.begin(), sums.end()};
 }

@@ -3,6 +3,8 @@
 
 namespace {
 
+constexpr const char* too_many_jobs = "The pool must start exactly as many threads as it is asked for.";
+
 // Jobs that last until the driver lets them end.
 struct LongJobs {
     void submit_to(ThreadPool& pool) {
@@ -29,7 +31,7 @@ void pool_of_one() {
     const auto pool = std::make_unique<ThreadPool>(1);
     settle();
     for (int job = 0; job < 2; ++job) jobs.submit_to(*pool);
-    expect(jobs.begun.get() == 1, "A pool of 1 is given two long jobs. Exactly one must be running.");
+    expect_count(jobs.begun.get(), 1, "A pool of 1 is given two long jobs. Exactly one must be running", too_many_jobs);
     jobs.may_end.add(2);
     jobs.ended.wait_for(2, "for both jobs to end");
 }
@@ -50,11 +52,13 @@ void pool_in_steps() {
     settle();
     LongJobs jobs;
     for (int job = 0; job < 4; ++job) jobs.submit_to(*pool);
-    expect(jobs.begun.get() == 2, "A pool of 2 is given four long jobs. Exactly two must be running.");
+    expect_count(jobs.begun.get(), 2, "A pool of 2 is given four long jobs. Exactly two must be running",
+                 too_many_jobs);
     for (int ended = 1; ended <= 2; ++ended) {
         jobs.may_end.add();
         settle();
-        expect(jobs.begun.get() == 2 + ended, "A worker that has ended its job must take the next.");
+        expect_count(jobs.begun.get() - (1 + ended), 1,
+                     "A job has ended, and its worker must begin one more from the queue");
     }
 
     Count idle;
@@ -64,13 +68,16 @@ void pool_in_steps() {
     });
     for (int running = 2; running > 0; --running) {
         settle();
-        expect(idle.get() == 0, "wait_until_idle returned while a job was still running.");
+        expect(idle.get() == 0,
+               "wait_until_idle returned while a job was still running. A job is unfinished from its submission until "
+               "it returns, so an empty queue is not enough.");
         jobs.may_end.add();
     }
     join_all();
     settle();
     pool.reset();
-    expect(jobs.ended.get() == 4, "Each job must run exactly once.");
+    expect_count(jobs.ended.get(), 4, "Each of the 4 jobs must run once, which makes 4 runs",
+                 "A worker must remove its job from the queue.");
     expect(jobs.threads() == 2, "The jobs must run on the pool's 2 threads, and no others.");
 }
 
@@ -81,7 +88,9 @@ void pool_shutdown() {
     for (int job = 0; job < 5; ++job) jobs.submit_to(*pool);
     start("the owner", [&] {
         pool.reset();
-        expect(jobs.ended.get() == 5, "The destructor returned before every queued job had run.");
+        expect(jobs.ended.get() == 5,
+               "The destructor returned before every queued job had run. A worker may end only when the queue is "
+               "empty, and the destructor must join every worker.");
     });
     settle();
     jobs.may_end.add(5);

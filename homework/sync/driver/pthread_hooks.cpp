@@ -42,6 +42,7 @@ int wait_on(pthread_cond_t* condition, pthread_mutex_t* mutex, const timespec* l
 }
 
 int notify(pthread_cond_t* condition, bool everyone) {
+    scheduler::note_going_on();
     scheduler::step();
     scheduler::wake(condition, everyone);
     return 0;
@@ -89,6 +90,7 @@ int pthread_mutex_trylock(pthread_mutex_t* mutex) noexcept {
 
 int pthread_mutex_unlock(pthread_mutex_t* mutex) noexcept {
     if (!controls_this_thread()) return LIBRARY(pthread_mutex_unlock)(mutex);
+    scheduler::note_going_on();
     const int error = unlock(mutex);
     scheduler::step();
     return error;

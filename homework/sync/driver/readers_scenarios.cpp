@@ -9,9 +9,10 @@ enum class Role { reader, writer };
 class Room {
 public:
     void visit(Role role, const std::function<void()>& stay) {
+        const int sleeps = scheduler::sleeps_so_far();
         if (role == Role::reader) {
             lock_->lock_shared();
-            expect(writers_.get() == 0, "A reader got in while a writer was inside.");
+            if (writers_.get() > 0) refuse("lock_shared", "writer", sleeps);
             readers_.add();
             const int seen = data_;
             stay();
@@ -20,7 +21,8 @@ public:
             lock_->unlock_shared();
         } else {
             lock_->lock();
-            expect(readers_.get() + writers_.get() == 0, "A writer got in while another thread was inside.");
+            if (readers_.get() > 0) refuse("lock", "reader", sleeps);
+            if (writers_.get() > 0) refuse("lock", "writer", sleeps);
             writers_.add();
             ++data_;
             stay();
@@ -33,6 +35,15 @@ public:
     int writers() const { return writers_.get(); }
 
 private:
+    [[noreturn]] static void refuse(const std::string& function, const std::string& inside, int sleeps_before) {
+        const bool has_waited = scheduler::sleeps_so_far() > sleeps_before;
+        scheduler::fail(function + " returned while a " + inside + " was inside" +
+                        (has_waited ? ", after a wait. A woken thread must test its whole condition again, in a loop."
+                                    : ", and did not wait at all.") +
+                        "\nCheck that the condition in " + function + " keeps it out while a " + inside +
+                        " is inside, and that each " + inside + " is recorded from when it enters until it leaves.");
+    }
+
     std::unique_ptr<ReadWriteLock> lock_ = std::make_unique<ReadWriteLock>();
     Count readers_;
     Count writers_;
@@ -103,20 +114,20 @@ void readers_in_steps() {
     Visitors visitors(room);
     visitors.add(Role::reader);
     visitors.add(Role::reader);
-    expect(room.readers() == 2, "A second reader must get in beside the first.");
+    expect_count(room.readers(), 2, "A second reader must get in beside the first, so two must be inside");
     visitors.add(Role::writer);
     visitors.dismiss_one();
     visitors.dismiss_one();
-    expect(room.writers() == 1, "The waiting writer must get in when the last reader has left.");
+    expect_count(room.writers(), 1, "The last reader has left. The one waiting writer must now be inside");
     visitors.add(Role::reader);
     visitors.add(Role::reader);
     visitors.dismiss_one();
-    expect(room.readers() == 2, "Both waiting readers must get in when the writer has left.");
+    expect_count(room.readers(), 2, "The writer has left. The two waiting readers must now be inside");
     visitors.add(Role::writer);
     visitors.add(Role::writer);
     visitors.dismiss_one();
     visitors.dismiss_one();
-    expect(room.writers() == 1, "One of two waiting writers must get in when the last reader has left.");
+    expect_count(room.writers(), 1, "The last reader has left. Of two waiting writers, one must now be inside");
     visitors.dismiss_all();
 }
 

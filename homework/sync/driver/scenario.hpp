@@ -41,6 +41,13 @@ inline void expect(bool holds, const char* otherwise) {
     if (!holds) scheduler::fail(otherwise);
 }
 
+// For a number of threads or jobs that should have gone on by now. `rule` says how many, without a full stop.
+inline void expect_count(int count, int wanted, const std::string& rule, const char* if_too_many = "") {
+    const std::string message = rule + ", but the number is " + std::to_string(count) + ".";
+    if (count < wanted) scheduler::fail_as_stuck(message);
+    if (count > wanted) scheduler::fail(message + " " + if_too_many);
+}
+
 void semaphore_in_steps();
 void semaphore_in_any_order();
 void readers_in_steps();

@@ -8,6 +8,7 @@
 #include <atomic>
 #include <cstdio>
 #include <deque>
+#include <optional>
 #include <vector>
 
 #include "observe.hpp"
@@ -45,11 +46,22 @@ struct Thread {
     const std::function<bool()>* is_ready = nullptr;  // while it waits or dozes
     const pthread_cond_t* condition = nullptr;        // until it is notified
     std::vector<const pthread_mutex_t*> held;
+    int sleeps = 0;
+    bool was_passed_over = false;  // in this sleep, by a notify_one that woke another thread
 };
 
 namespace {
 
 using Threads = std::vector<Thread*>;
+
+// When threads are stuck, the scenario has failed. The sleeping ones are then woken one at a time, and each runs alone.
+// If one goes on, a notification was missing. If all go back to sleep, the fault is in their conditions.
+struct Examination {
+    bool is_deadlock = false;
+    Threads sleepers{};  // those that have not been woken yet
+    Thread* woken = nullptr;
+    bool one_slept_again = false;
+};
 
 // Only the thread whose turn it is touches this.
 struct Schedule {
@@ -62,6 +74,7 @@ struct Schedule {
     int atomics = 0;
     int spurious_wakeups = 0;
     bool polled = false;
+    std::optional<Examination> examination{};
 };
 
 Schedule* schedule = nullptr;
@@ -119,14 +132,14 @@ std::string activity_of(const Thread& thread) {
     return text + " waits " + thread.waits_for;
 }
 
-[[noreturn]] void fail_with_waits(std::string message) {
+std::string with_waits(std::string message) {
     const char* separator = "\n";
     for (const Thread& thread : schedule->threads) {
         if (thread.state == State::ended) continue;
         message += separator + activity_of(thread);
-        separator = message.size() - message.rfind('\n') > 120 ? ";\n" : "; ";
+        separator = message.size() - message.rfind('\n') > 240 ? ";\n" : "; ";
     }
-    fail(message + ".");
+    return message + ".";
 }
 
 void perhaps_wake_spuriously() {
@@ -139,7 +152,47 @@ void perhaps_wake_spuriously() {
     trace(*woken, "wakes spuriously");
 }
 
+[[noreturn]] void end_examination(const std::string& verdict, const Thread* gone_on = nullptr) {
+    for (const Thread& thread : schedule->threads) {
+        if (schedule->examination->is_deadlock && thread.state != State::ended && &thread != gone_on)
+            support::report_waiting_thread(thread.system_id);
+    }
+    fail(verdict);
+}
+
+void start_examination(const std::string& message, bool is_deadlock) {
+    std::fprintf(stderr, "%s\n", message.c_str());
+    const auto sleeps = [](const Thread& each) { return each.state == State::waiting && each.condition != nullptr; };
+    schedule->examination = {is_deadlock, threads_that(sleeps)};
+    schedule->quiet_steps = 0;
+    for (const Thread* holder : threads_that([](const Thread& each) { return !each.held.empty(); })) {
+        const bool waits_for_mutex = std::string_view(holder->waits_for).starts_with("for mutex");
+        if (holder->state != State::waiting || waits_for_mutex) continue;
+        end_examination("No other thread can lock " + name_of(holder->held.front()) + ", which " + holder->name +
+                        " holds all this time. Unlock a mutex before you run a job, join a thread, or wait for "
+                        "anything else.");
+    }
+}
+
+Thread* examine_next() {
+    Examination& examination = *schedule->examination;
+    if (examination.woken != nullptr && can_run(*examination.woken) && ++schedule->quiet_steps < most_steps)
+        return examination.woken;
+    if (examination.sleepers.empty()) {
+        end_examination(!examination.one_slept_again
+                            ? ""
+                            : "The driver woke the sleeping threads itself, and they waited again. So no notification "
+                              "is missing. Check the condition of that wait, and that each variable in it is set and "
+                              "updated where it should be.");
+    }
+    examination.woken = examination.sleepers.back();
+    examination.sleepers.pop_back();
+    examination.woken->condition = nullptr;
+    return examination.woken;
+}
+
 Thread* choose_next() {
+    if (schedule->examination) return examine_next();
     perhaps_wake_spuriously();
     const int quiet_steps = ++schedule->quiet_steps;
     const Threads ready = threads_that(can_run);
@@ -150,12 +203,10 @@ Thread* choose_next() {
         return &first;
     }
     if (awake.empty()) {
-        for (const Thread& thread : schedule->threads) {
-            if (thread.state != State::ended) support::report_waiting_thread(thread.system_id);
-        }
-        fail_with_waits("Every thread waits for ever: a deadlock, or a lost wake-up.");
+        start_examination(with_waits("Every thread waits for ever: a deadlock, or a lost wake-up."), true);
+        return examine_next();
     }
-    if (quiet_steps > most_steps) fail_with_waits("The threads keep running, but get nowhere.");
+    if (quiet_steps > most_steps) fail(with_waits("The threads keep running, but get nowhere."));
     return ready.empty() || quiet_steps > steps_until_fair ? any_of(awake) : most_urgent(ready);
 }
 
@@ -204,7 +255,7 @@ bool run(void (*scenario)(), const Settings& settings) {
 
     const Unwatched unwatched;
     if (threads_that([](const Thread& thread) { return thread.state != State::ended; }).size() > 1) {
-        fail_with_waits("A thread was not joined.");
+        fail(with_waits("A thread was not joined."));
     }
     current.threads.clear();
     current.mutexes = std::vector<const pthread_mutex_t*>();  // freed while ThreadSanitizer looks away
@@ -248,10 +299,21 @@ int thread_number() {
 // The other threads are in the middle of things, so no destructor may run.
 void fail(const std::string& message) {
     const Unwatched unwatched;
-    std::fprintf(stderr, "%s\nTo see each step, run it with --seed %llu --schedules 1 --trace.\n", message.c_str(),
-                 schedule->settings.seed);
+    std::fprintf(stderr, "%s%sTo see each step, run it with --seed %llu --schedules 1 --trace.\n", message.c_str(),
+                 message.empty() ? "" : "\n", schedule->settings.seed);
     syscall(SYS_exit_group, 1);
     __builtin_unreachable();
+}
+
+void fail_as_stuck(const std::string& message) {
+    const Unwatched unwatched;
+    start_examination(message, false);
+    while (true) pause(State::settling);  // another thread ends the program
+}
+
+int sleeps_so_far() {
+    const Unwatched unwatched;
+    return self->sleeps;
 }
 
 bool controls_this_thread() { return self != nullptr; }
@@ -292,6 +354,17 @@ void note_unlocked(const pthread_mutex_t* mutex) {
     trace(*self, "unlocks ", name_of(mutex).c_str());
 }
 
+void note_going_on() {
+    const Unwatched unwatched;
+    if (!schedule->examination) return;
+    end_examination("The driver woke " + (self->number == 0 ? "its own thread" : self->name) +
+                        ", which then went on. So it was not notified" +
+                        (self->was_passed_over ? ": notify_one chose another thread" : "") +
+                        ". After each change that can end a wait, notify that same condition variable. Use notify_all "
+                        "if several threads may go on, or if they wait for different things.",
+                    self);
+}
+
 void doze() {
     const Unwatched unwatched;
     pause(State::dozing, "a while");
@@ -300,8 +373,12 @@ void doze() {
 bool sleep_on(const pthread_cond_t* condition, bool may_time_out) {
     const Unwatched unwatched;
     self->condition = condition;
+    self->was_passed_over = false;
+    ++self->sleeps;
+    if (schedule->examination) schedule->examination->one_slept_again = true;
     const std::function<bool()> is_notified = [condition, me = self] { return me->condition != condition; };
     pause(may_time_out ? State::dozing : State::waiting, may_time_out ? "a while" : "to be notified", &is_notified);
+    if (schedule->examination && schedule->examination->is_deadlock) support::report_waiting_thread(self->system_id);
     const bool notified = is_notified();
     self->condition = nullptr;
     return notified;
@@ -310,6 +387,7 @@ bool sleep_on(const pthread_cond_t* condition, bool may_time_out) {
 void wake(const pthread_cond_t* condition, bool everyone) {
     const Unwatched unwatched;
     Threads sleepers = threads_that([&](const Thread& thread) { return thread.condition == condition; });
+    for (Thread* sleeper : sleepers) sleeper->was_passed_over = true;  // unless it is woken below
     if (!everyone && !sleepers.empty()) sleepers = {most_urgent(sleepers)};
     if (sleepers.empty()) trace(*self, "notifies nobody");
     for (Thread* sleeper : sleepers) {

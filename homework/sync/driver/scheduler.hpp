@@ -45,6 +45,12 @@ struct Uninterrupted {
 // Ends the program with this message.
 [[noreturn]] void fail(const std::string& message);
 
+// The same, when a thread should have gone on and has not. It also says why each thread still waits.
+[[noreturn]] void fail_as_stuck(const std::string& message);
+
+// How often the calling thread has slept on a condition variable.
+int sleeps_so_far();
+
 // For the hooks.
 
 bool controls_this_thread();
@@ -57,6 +63,7 @@ void before_atomic();
 void before_lock(const pthread_mutex_t* mutex);  // returns when no other thread holds it
 void note_locked(const pthread_mutex_t* mutex);
 void note_unlocked(const pthread_mutex_t* mutex);
+void note_going_on();  // the caller unlocks or notifies, so it has not gone straight back to sleep
 
 // For a sleep or a yield: the others run first. It never ends spuriously, because the C++ library yields only a few
 // times before it waits in a way that the scheduler cannot see.

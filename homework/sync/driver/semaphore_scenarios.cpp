@@ -11,14 +11,13 @@ void semaphore_in_steps() {
         });
     }
     settle();
-    expect(passed.get() == 2, "Four threads ask a semaphore of 2 for a permit. Exactly two must get one.");
+    expect_count(passed.get(), 2, "Four threads ask a semaphore of 2 for a permit. Exactly two must get one",
+                 "acquire must wait while the count of permits is 0, and then subtract 1 from it.");
     for (int permits = 3; permits <= 4; ++permits) {
         semaphore->release();
         settle();
-        expect(passed.get() >= permits,
-               "release was called, but no waiting thread went on. A thread that waits on a condition variable sleeps "
-               "until notify_one or notify_all is called.");
-        expect(passed.get() == permits, "One release must let exactly one waiting thread go on.");
+        expect_count(passed.get() - (permits - 1), 1, "One release must let exactly one waiting thread go on",
+                     "release must add only one permit, and a woken thread must test the count again, in a loop.");
     }
     join_all();
 

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "bridge.hpp"
+#include "causes.hpp"
 #include "command_line.hpp"
 #include "driver.hpp"
 #include "observe.hpp"
@@ -85,21 +86,28 @@ Results test_results(int thread_count, int job_count) {
     return list.all();
 }
 
-void require_each_once(const Results& results, int job_count, const char* when = "") {
+// The first fault of the results, or nothing if they hold each job once.
+std::string find_fault(const Results& results, int job_count) {
+    const auto job = [](int id) { return "job " + std::to_string(id); };
     std::vector<int> times(job_count);
     for (const Result& result : results) {
-        if (result.id < 0 || result.id >= job_count)
-            support::fail("job %d is recorded, but there is no such job%s", result.id, when);
-        if (++times[result.id] > 1) support::fail("job %d is recorded twice%s", result.id, when);
+        if (result.id < 0 || result.id >= job_count) return job(result.id) + " is recorded, but there is no such job";
+        if (++times[result.id] > 1) return job(result.id) + " is recorded twice";
     }
     for (int id = 0; id < job_count; ++id) {
-        if (times[id] == 0) support::fail("job %d is missing from the results%s", id, when);
+        if (times[id] == 0) return job(id) + " is missing from the results";
     }
+    return "";
 }
 
 constexpr const char* in_turns =
     ".\nTwo threads took turns. Between any two locks or atomic operations, the other can change what you just read.\n"
     "Test and change in one step: under one lock, or with one atomic operation whose result you then test.";
+
+void require_each_once(const Results& results, int job_count) {
+    if (const std::string fault = find_fault(results, job_count); !fault.empty())
+        support::fail("%s%s", fault.c_str(), in_turns);
+}
 
 // Two threads ask for two jobs each.
 Results queue_in_turns(int /*thread_count*/, int job_count) {
@@ -119,7 +127,7 @@ Results queue_in_turns(int /*thread_count*/, int job_count) {
             support::fail("four calls of take() on a queue of %d got %zu jobs%s", job_count, results.size(), in_turns);
         for (std::optional<Job> job; std::ssize(results) <= job_count && (job = queue.take());)
             results.push_back({job->id, 0});
-        require_each_once(results, job_count, in_turns);
+        require_each_once(results, job_count);
     });
     for (Result& result : results) result.value = value_of(result.id);
     return results;
@@ -139,7 +147,7 @@ Results results_in_turns(int /*thread_count*/, int job_count) {
             }
         };
         schedule.run({[&] { add_and_look(0); }, [&] { add_and_look(1); }});
-        require_each_once(list.all(), job_count, in_turns);
+        require_each_once(list.all(), job_count);
     });
     return results;
 }
@@ -148,7 +156,7 @@ Results pool_in_turns(int thread_count, int job_count) {
     Results results;
     for_each_schedule([&](Schedule& schedule) {
         schedule.run({[&] { results = run_tested_pool(thread_count, job_count); }});
-        require_each_once(results, job_count, in_turns);
+        require_each_once(results, job_count);
     });
     return results;
 }
@@ -209,7 +217,8 @@ void run(const support::CommandLine& command_line) {
 
     hold_jobs(command_line, thread_count, job_count);
     const Results results = stage.run(thread_count, job_count);
-    require_each_once(results, job_count);
+    if (const std::string fault = find_fault(results, job_count); !fault.empty())
+        support::fail("%s%s", fault.c_str(), explain_results(results, job_count, thread_count, jobs_computed).c_str());
     support::add_to_count("jobs_computed", jobs_computed);
     for (const Result& result : results) {
         if (verbose) std::printf("Job %d has a value of %lld.\n", result.id, result.value);

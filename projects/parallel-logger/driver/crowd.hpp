@@ -67,7 +67,9 @@ public:
     // These four only plan. write_planned() and catch_up() act.
     void plan_bytes(int client, const std::string& bytes) { clients_[client].unsent += bytes; }
     void plan_line(int client, std::string message) {
+        const bool has_newline = message.find('\n') != std::string::npos;
         std::replace(message.begin(), message.end(), '\n', ' ');
+        if (has_newline) with_newline_ = message;
         clients_[client].lines.push_back(message);
         ++lines_due_;
     }
@@ -130,13 +132,14 @@ public:
 
     // Sends all that is planned, and waits until every message is in the log.
     void catch_up() {
-        bool has_told = false;
         while (!write_planned() || lines_seen_ < lines_due_) {
-            if (lines_seen_ == 0 && !unread_.empty() && !std::exchange(has_told, true))
-                step("the log has text but no newline yet, so the test waits for the end of the first line");
             std::vector<pollfd> events = {{log_.get(), POLLIN, 0}};
             for (const Client& client : clients_) {
                 if (!client.unsent.empty()) events.push_back({client.end.get(), POLLOUT, 0});
+            }
+            if (stays_quiet(events.data(), events.size())) {
+                server_.settle();
+                if (poll(events.data(), events.size(), 0) == 0) step(describe_wait().c_str());
             }
             poll(events.data(), events.size(), -1);
             if (read_log() == 0) give_up("the server has closed the log");
@@ -186,6 +189,41 @@ private:
     [[noreturn]] void give_up(const std::string& reason) {
         server_.expect_alive();
         support::fail("%s", reason.c_str());
+    }
+
+    // How far the missing messages have come on their way to the log.
+    std::string describe_wait() const {
+        const std::string text =
+            "the log has " + std::to_string(lines_seen_) + " of " + std::to_string(lines_due_) + " lines";
+        if (!unread_.empty()) return text + ", and then " + support::quote(unread_) + " with no newline at its end";
+        for (const Client& client : clients_) {
+            if (client.logged >= client.lines.size()) continue;
+            const std::string& next = client.lines[client.logged];
+            int unread = 0;
+            ioctl(client.end.get(), FIONREAD, &unread);
+            return text + ". The next of client " + std::to_string(&client - clients_.data()) + " is " +
+                   support::quote(next) + " (" + std::to_string(next.size()) + " bytes). " +
+                   (!client.end.is_open() ? "That client has sent it and hung up"
+                    : unread > 0          ? "The server is not reading that client's FIFO, where bytes are waiting"
+                                          : "The server has read all of its bytes, but has not written it to the log");
+        }
+        return text;
+    }
+
+    std::string describe_difference(const std::string& message, const std::string& sent) const {
+        const std::size_t same = std::ranges::mismatch(message, sent).in1 - message.begin();
+        const std::string text =
+            "does not hold the client's next message, which has " + std::to_string(sent.size()) + " bytes.\n";
+        if (same < message.size() && same < sent.size()) {
+            return text + "From byte " + std::to_string(same) + " of the message, it has " +
+                   support::quote(message.substr(same)) + " in place of " + support::quote(sent.substr(same));
+        }
+        if (same < message.size())
+            return text + "The whole message is followed by " + support::quote(message.substr(same));
+        const std::string cut = text + "It is cut short after " + std::to_string(same) + " of them";
+        if (sent[same] == '\0') return cut + ", at a zero byte. A message is not a C string: use its length";
+        if (sent == with_newline_ && sent[same] == ' ') return cut + ". Each newline in a message must become a space";
+        return cut + ", and lacks " + support::quote(sent.substr(same));
     }
 
     void write_some(Client& client) {
@@ -243,7 +281,8 @@ private:
         if (next != client.lines.end() && *next == message) return;
         const auto found = std::find(client.lines.begin(), client.lines.end(), message);
         if (found == client.lines.end())
-            refuse(line, "is not a whole message that was sent: it is cut short, or mixed with another");
+            refuse(line, next == client.lines.end() ? "is not a whole message that was sent"
+                                                    : describe_difference(message, *next));
         refuse(line,
                found < next ? "is repeated" : "comes before an earlier message of its client, which is lost or late");
     }
@@ -263,6 +302,7 @@ private:
     RawEnd tickets_;
     std::vector<Client> clients_;
     std::string unread_;
+    std::string with_newline_;  // the latest message that had one, as the log must show it
     std::size_t lines_due_ = 0;
     std::size_t lines_seen_ = 0;
     support::Peer server_;  // last, so that it is ended before its FIFOs close under it

@@ -1,8 +1,10 @@
 // Helpers for the test programs. They use none of your code, so your client and your server are tested separately.
 #pragma once
 
+#include <poll.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <climits>
 #include <utility>
 
@@ -12,6 +14,10 @@
 
 // Prints the test's next step, so that you can see where a failure or a deadlock happened.
 inline void step(const char* text) { std::fprintf(stderr, "Test: %s\n", text); }
+
+// Whether nothing happens for a moment. The test then says what it waits for, in case the wait is a deadlock. No
+// verdict depends on this time.
+inline bool stays_quiet(pollfd* events, std::size_t count) { return poll(events, count, 100) == 0; }
 
 // One end of a FIFO, if it could be opened at once. It does not block.
 class RawEnd {
@@ -41,7 +47,11 @@ public:
         fcntl(number_, F_SETFL, 0);
         std::string bytes(size, '\0');
         std::size_t have = 0;
-        for (ssize_t more = 0; have < size && (more = read(number_, &bytes[have], size - have)) > 0;) have += more;
+        for (ssize_t more = 1; have < size && more > 0; have += std::max<ssize_t>(more, 0)) {
+            if (pollfd input{number_, POLLIN, 0}; stays_quiet(&input, 1))
+                std::fprintf(stderr, "Test: waiting to read %zu bytes from a FIFO, and %zu have come\n", size, have);
+            more = read(number_, &bytes[have], size - have);
+        }
         return bytes.substr(0, have);
     }
 

@@ -53,7 +53,10 @@ void expect_message(const RawEnd& messages, Peer& client, int line, std::size_t 
     if (header.size() < sizeof(Length)) fail("the client hung up before message %d", line);
     Length length = 0;
     std::memcpy(&length, header.data(), sizeof length);
-    if (length != wanted.size()) fail("message %d has %zu bytes, but its Length says %u", line, wanted.size(), length);
+    if (length != wanted.size()) {
+        fail("message %d has %zu bytes, but its Length says %u. The %zu bytes that were read as the Length are %s",
+             line, wanted.size(), length, header.size(), support::quote(header).c_str());
+    }
     if (const std::string text = messages.take(length); text != wanted) {
         fail("message %d is %s, not %s", line, support::quote(text).c_str(), support::quote(wanted).c_str());
     }
@@ -84,7 +87,7 @@ void no_ticket(const Settings& /*unused*/) {
     Peer client = start_client(1, 0);
     desk.await_request(client);
     client.settle();  // else the verdict would depend on whether it has opened the second FIFO yet
-    step("the server ends without sending a ticket");
+    step("the server ends without sending a ticket, so the client must report an error");
     desk.requests = {};
     desk.tickets = {};
     client.expect_exit(1);
@@ -95,7 +98,7 @@ void server_leaves(const Settings& /*unused*/) {
     const Desk desk;
     Peer client = start_client(2000, length);  // far more than a pipe holds
     expect_message(desk.admit(client, 7), client, 1, length);
-    step("the server has closed the client's FIFO after one message");
+    step("the server has closed the client's FIFO after one message, so the client must report an error");
     client.expect_exit(1);
 }
 

@@ -33,7 +33,15 @@ void one_value(const Settings& settings) {
     const Point two[] = {sent, {4, 5, 6}};
     RawEnd(path, O_WRONLY).put(two, sizeof two);
     for (const Point& wanted : two) {
-        if (Point got{}; !reader.receive(&got, 1) || got != wanted) fail("receive did not give the next value");
+        Point got{};
+        if (!reader.receive(&got, 1)) fail("receive returned false, though a whole value was waiting in the FIFO");
+        if (got == wanted) continue;
+        int left = 0;
+        ioctl(raw_reader.get(), FIONREAD, &left);
+        fail(
+            "receive did not give the next value. Two values of %zu bytes each were sent, and %d bytes are still in "
+            "the FIFO. receive must read count * sizeof(T) bytes into the values",
+            sizeof got, left);
     }
     Fifo<Point> both(path, End::both);
     if (Point got{}; !both.send(&sent, 1) || !both.receive(&got, 1) || got != sent)
@@ -52,7 +60,15 @@ void value_in_pieces(const Settings& settings) {
             for (int unread = 1; unread > 0 && ioctl(writer.get(), FIONREAD, &unread) == 0;) usleep(200);
         }
     });
-    if (Point got{}; !reader.receive(&got, 1) || got != sent) fail("receive returned before the whole value had come");
+    Point got{};
+    if (!reader.receive(&got, 1))
+        fail("receive returned false while the value was still arriving. It must block, and read again for the rest");
+    if (got != sent) {
+        fail(
+            "receive returned before the whole value had come, or did not put its pieces together. Call read until all "
+            "the bytes have come, and "
+            "store each piece after the bytes so far");
+    }
 }
 
 void more_than_a_pipe(const Settings& settings) {
@@ -84,7 +100,8 @@ void other_end_leaves(const Settings& /*unused*/) {
     make_fifo("half.fifo");
     Fifo<Point> reader("half.fifo", End::read);
     RawEnd("half.fifo", O_WRONLY).put(&point, sizeof point / 2);
-    if (reader.receive(&point, 1)) fail("receive returned true for half a value");
+    if (reader.receive(&point, 1))
+        fail("receive returned true for half a value. When read returns 0, the rest will never come");
 
     step("opening for writing when there is no reader");
     try {
@@ -92,7 +109,7 @@ void other_end_leaves(const Settings& /*unused*/) {
     } catch (const std::exception&) {
         return;
     }
-    fail("the constructor should have failed");
+    fail("the constructor should have failed. With O_WRONLY | O_NONBLOCK, open returns -1 if there is no reader");
 }
 
 void tidy(const Settings& /*unused*/) {

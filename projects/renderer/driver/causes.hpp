@@ -138,6 +138,20 @@ inline std::string row_for_column(const HostScene& scene, const WrongPixel& pixe
            std::to_string(pixel.row) + " of row " + std::to_string(pixel.col) + ".\nalpha_at takes the column first.";
 }
 
+inline std::string swapped_colours(const HostScene& scene, const WrongPixel& pixel) {
+    // Shapes that miss the pixel matter too, if they are blended with an alpha of 0.
+    for (const bool skips_misses : {false, true}) {
+        Colour colour = scene.background;
+        for (const Shape& shape : scene.shapes) {
+            const float alpha = alpha_at(shape, pixel.col, pixel.row);
+            if (alpha > 0 || !skips_misses) colour = blend(shape.colour, colour, alpha);
+        }
+        if (pixel.results_from(colour, {}))
+            return "The two colours are swapped: blend takes the pixel's colour so far first, and then the shape's.";
+    }
+    return "";
+}
+
 struct Guess {
     WrongPixel example;
     std::string cause;  // empty if none is likely
@@ -147,8 +161,8 @@ struct Guess {
 inline Guess best_guess(const HostScene& scene, const std::vector<WrongPixel>& pixels) {
     Guess best{pixels.front(), ""};
     std::size_t votes_to_beat = (pixels.size() - 1) / 2;
-    for (const auto mistake :
-         {garbage, wrong_order, missing_shapes, repeated_shapes, black_background, corner_for_centre, row_for_column}) {
+    for (const auto mistake : {garbage, wrong_order, missing_shapes, repeated_shapes, black_background,
+                               corner_for_centre, row_for_column, swapped_colours}) {
         std::vector<Guess> explained;
         for (const WrongPixel& pixel : pixels) {
             if (std::string cause = mistake(scene, pixel); !cause.empty()) explained.push_back({pixel, cause});

@@ -154,11 +154,28 @@ Strings link_flags(const Target& target, bool with_cuda) {
     if (const std::string sanitizer = sanitizer_of(target.mode); !sanitizer.empty()) {
         append(flags, {"-Xcompiler", "-fsanitize=" + sanitizer});
         // The calls that tools/support/probe.cpp watches.
-        for (const char* call :
-             {"fork", "pipe", "pipe2", "open", "dup", "pthread_create", "pthread_detach", "pthread_mutex_lock",
-              "pthread_mutex_trylock", "_ZNSt6thread6detachEv", "exit", "puts", "fputs", "fwrite", "printf", "fprintf",
-              "_ZStlsISt11char_traitsIcEERSt13basic_ostreamIcT_ES5_PKc", "_ZNSt18condition_variable10notify_oneEv",
-              "_ZNSt18condition_variable10notify_allEv"})
+        for (const char* call : {"fork",
+                                 "pipe",
+                                 "pipe2",
+                                 "open",
+                                 "dup",
+                                 "read",
+                                 "write",
+                                 "close",
+                                 "pthread_create",
+                                 "pthread_detach",
+                                 "pthread_mutex_lock",
+                                 "pthread_mutex_trylock",
+                                 "_ZNSt6thread6detachEv",
+                                 "exit",
+                                 "puts",
+                                 "fputs",
+                                 "fwrite",
+                                 "printf",
+                                 "fprintf",
+                                 "_ZStlsISt11char_traitsIcEERSt13basic_ostreamIcT_ES5_PKc",
+                                 "_ZNSt18condition_variable10notify_oneEv",
+                                 "_ZNSt18condition_variable10notify_allEv"})
             append(flags, {"-Xlinker", compose("--wrap={}", call)});
     }
     for (const fs::path& folder : toolchain().library_folders) {

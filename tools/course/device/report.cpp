@@ -4,6 +4,14 @@
 
 namespace course {
 
+bool may_be_symptom(const Finding& finding) {
+    const auto writes = [](const Location& place) { return place.role == "write"; };
+    const auto is_given_array = [](const Location& place) { return place.role == "allocated" && !place.in_work; };
+    if (finding.kind == "out-of-bounds") return std::ranges::any_of(finding.locations, is_given_array);
+    if (finding.kind == "crash") return std::ranges::none_of(finding.locations, &Location::in_work);
+    return finding.kind.ends_with("-race") && std::ranges::count_if(finding.locations, writes) == 2;
+}
+
 bool Report::has(std::string_view kind) const { return std::ranges::count(findings, kind, &Finding::kind) > 0; }
 
 bool Report::has_errors() const { return std::ranges::any_of(findings, &Finding::is_error); }
@@ -12,6 +20,7 @@ Location with_source(Location location, const Work& work, const std::vector<fs::
     Strings lines;
     if (const WorkFile* file = work.find(location.file)) {
         location.file = file->origin;
+        location.in_work = true;
         lines = split_lines(file->contents);
     }
     for (const fs::path& folder : quotable) {

@@ -16,6 +16,7 @@ struct Location {
     int line = 0;
     std::string role;
     std::string source;  // the line's text, if it may be shown
+    bool in_work = false;
 };
 
 struct Finding {
@@ -25,6 +26,9 @@ struct Finding {
     std::string cure;
     std::vector<Location> locations;
 };
+
+// A wrong index, such as one from a faulty scan, shows as a fault on a line that may itself be right.
+bool may_be_symptom(const Finding& finding);
 
 struct Report {
     std::string unsupported;  // what softgpu lacked, or why a sanitizer failed; the run then proves nothing

@@ -54,13 +54,24 @@ constexpr Diagnosis diagnoses[] = {
     {"waiting", "deadlock", "Every thread is waiting, and only another of them could wake it.", ""},
     {"leftover", "leftover-fifo", "A FIFO is still there when the program has ended.",
      "Unlink each FIFO that you make."},
+    {"failed-call read", "failed-call", "read fails, because its descriptor is not open for reading.",
+     "Of a pipe, ends[0] is for reading and ends[1] for writing. Open a FIFO for the direction that you use."},
+    {"failed-call write", "failed-call", "write fails, because its descriptor is not open for writing.",
+     "Of a pipe, ends[0] is for reading and ends[1] for writing. Open a FIFO for the direction that you use."},
+    {"failed-call closed", "failed-call", "A descriptor is used after it was closed.",
+     "Of a pipe, ends[0] is for reading and ends[1] for writing. Close the end that this process does not use at once, "
+     "and the other one only after its last use."},
+    {"failed-call unopened", "failed-call", "A call is given a number that is not an open descriptor.",
+     "Check that pipe or open was called before this, and that it did not return -1."},
+    {"still-running", "still-running", "When the time ran out, a thread was running here.",
+     "If this is in a loop, check that its condition can become false, and that each iteration makes progress."},
     {"", "crash", "The sanitizer stopped the program.", ""},
 };
 
 Finding finding_for(std::string_view heading) {
     const auto fits = [&](const Diagnosis& each) { return heading.starts_with(each.heading); };
     const Diagnosis& found = *std::find_if(std::begin(diagnoses), std::end(diagnoses), fits);
-    Finding finding{found.kind, true, found.message, found.cure, {}};
+    Finding finding{found.kind, !is_clue(found.kind), found.message, found.cure, {}};
     if (*found.heading == '\0') finding.message += " It says " + quote(heading.substr(0, heading.find_first_of(":(0")));
     return finding;
 }
@@ -68,6 +79,7 @@ Finding finding_for(std::string_view heading) {
 // What the stack under this title shows. Nothing for one that would only distract, such as where a mutex was made.
 std::optional<std::string> role_of(std::string_view title) {
     if (title.starts_with("Probe: waiting")) return role_in_deadlock(title.substr(title.rfind(' ') + 1));
+    if (title == "Closed by") return "closed";
     constexpr std::pair<const char*, const char*> roles[] = {
         {"rite of size", "write"},   {"WRITE of size", "write"},
         {"ead of size", "read"},     {"READ of size", "read"},
@@ -80,6 +92,29 @@ std::optional<std::string> role_of(std::string_view title) {
         if (contains(title, words)) return role;
     }
     return std::nullopt;
+}
+
+// One of the two accesses of a data race.
+struct RacingAccess {
+    bool holds_mutex = false;
+    bool by_main_thread = false;
+};
+
+const char* cure_for_race(const RacingAccess& one, const RacingAccess& other) {
+    if (one.holds_mutex && other.holds_mutex) {
+        return "Each thread holds a mutex here, but not the same one. All threads must share the mutex that guards "
+               "this memory, so it cannot be a local variable or a copy.";
+    }
+    if (one.holds_mutex || other.holds_mutex) {
+        return "Only one of the two accesses is made under a mutex. Hold that mutex during the other one too, even if "
+               "it only reads.";
+    }
+    if (one.by_main_thread || other.by_main_thread) {
+        return "Neither access is made under a mutex, and one is by the main thread. Hold the same mutex during both, "
+               "or join the other thread first. Give each new thread its own copy of a loop's variable.";
+    }
+    return "Neither access is made under a mutex. Hold the same mutex during both: lock it first, with a "
+           "std::lock_guard that has a name, since one without a name unlocks at once.";
 }
 
 // The sanitizer itself is in trouble, as on a kernel whose memory layout it does not know.
@@ -111,6 +146,8 @@ private:
         if (line.starts_with("#")) return read_frame(line);
         end_stack();
         role_ = role_of(line);
+        if (finding_ && finding_->kind == "data-race" && (role_ == "read" || role_ == "write"))
+            accesses_.push_back({contains(line, "(mutexes: "), contains(line, "by main thread")});
         const Strings words = split_words(line);
         if (line == "Started") {
             started = true;
@@ -134,8 +171,11 @@ private:
         const std::string file(line.substr(space + 1, colon - space - 1));
         in_work_ = work_.find(file) != nullptr;
         const auto holds_file = [&](const fs::path& folder) { return lies_under(file, folder); };
-        // Given code waits only because the work does.
-        const bool given = finding_->kind != "deadlock" && std::any_of(quotable_.begin(), quotable_.end(), holds_file);
+        // Given code waits or runs on only because the work does, and it does not matter to a race that given code made
+        // the object.
+        const bool is_works_own = finding_->kind == "deadlock" || finding_->kind == "still-running" ||
+                                  (finding_->kind == "data-race" && role_ == "allocated");
+        const bool given = !is_works_own && std::any_of(quotable_.begin(), quotable_.end(), holds_file);
         if (!in_work_ && (place_ || !given || fs::path(file).filename().string().starts_with("probe"))) return;
         const int number = std::atoi(std::string(line.substr(colon + 1)).c_str());
         place_ = with_source({file, number, *role_, ""}, work_, quotable_);
@@ -161,6 +201,8 @@ private:
     void end_finding() {
         end_stack();
         if (!finding_) return;
+        if (accesses_.size() == 2) finding_->cure = cure_for_race(accesses_[0], accesses_[1]);
+        accesses_.clear();
         const auto says_same = [&](const Finding& other) { return other.message == finding_->message; };
         const auto earlier = std::find_if(report.findings.begin(), report.findings.end(), says_same);
         if (earlier == report.findings.end()) {
@@ -174,6 +216,7 @@ private:
     const Work& work_;
     const std::vector<fs::path>& quotable_;
     std::optional<Finding> finding_;
+    std::vector<RacingAccess> accesses_;
     std::optional<std::string> role_;
     std::optional<Location> place_;
     bool in_work_ = false;
@@ -188,6 +231,8 @@ std::string start_of(const fs::path& file) {
 }
 
 }  // namespace
+
+bool is_clue(std::string_view kind) { return kind == "failed-call" || kind == "still-running"; }
 
 bool is_fatal_on_cpu(const Finding& finding) {
     return contains({"crash", "out-of-bounds", "use-after-free"}, finding.kind);

@@ -6,6 +6,9 @@
 
 namespace course {
 
+// Whether findings of this kind are no fault, but may explain why a run has failed.
+bool is_clue(std::string_view kind);
+
 // The program cannot go on after a finding of this kind.
 bool is_fatal_on_cpu(const Finding& finding);
 

@@ -1,8 +1,11 @@
 #include "grade/causes.hpp"
 
 #include <algorithm>
+#include <iterator>
+#include <utility>
 
 #include "compare/explanation.hpp"
+#include "device/sanitizers.hpp"
 
 namespace course {
 namespace {
@@ -12,7 +15,29 @@ bool is_leftover(const Finding& finding) {
     return contains({"leak", "zombie", "leaked-descriptor", "leftover-fifo"}, finding.kind);
 }
 
-bool shows_a_cause(const CaseRun& run) { return !std::ranges::all_of(errors_of(run, {}), is_leftover); }
+// What the program said on standard error is indented, and the comparator's own guesses are not.
+bool has_guess_of_driver(const CaseRun& run) {
+    return run.trial.is_explained || contains(run.trial.reason, "\n  Likely cause: ");
+}
+
+// How well a run explains a failure, from worst to best.
+enum class Insight { none, symptom, guess, guess_and_symptom, cause };
+
+Insight insight_of(const CaseRun& run) {
+    std::vector<Finding> errors = errors_of(run, {});
+    std::erase_if(errors, is_leftover);
+    if (errors.empty()) return has_guess_of_driver(run) ? Insight::guess : Insight::none;
+    if (!may_be_symptom(errors.front())) return Insight::cause;
+    return has_guess_of_driver(run) ? Insight::guess_and_symptom : Insight::symptom;
+}
+
+// Keeps the first difference and the lists under it, and leaves out all that interprets them.
+std::string first_difference(const std::string& reason) {
+    Strings lines = split_lines(reason);
+    const auto is_sentence = [](const std::string& line) { return !line.starts_with(" "); };
+    if (!lines.empty()) lines.erase(std::find_if(lines.begin() + 1, lines.end(), is_sentence), lines.end());
+    return join(lines, "\n");
+}
 
 }  // namespace
 
@@ -48,22 +73,54 @@ std::vector<Finding> errors_of(const CaseRun& run, const Strings& kinds) {
     return errors;
 }
 
+std::vector<Finding> findings_to_show(const CaseRun& run, const Strings& kinds) {
+    std::vector<Finding> findings = errors_of(run, kinds);
+    if (!run.trial.report) return findings;
+    // softgpu lists a cause before its consequences, and the cure for a consequence would mislead.
+    bool has_cause = false;
+    for (Finding& finding : findings) {
+        if (is_leftover(finding) || !sanitizer_of(run.mode).empty()) continue;
+        if (std::exchange(has_cause, true)) finding.cure = "First repair the error above: this one may follow from it.";
+    }
+    const auto helps = [](const Finding& finding) { return is_clue(finding.kind) && !finding.locations.empty(); };
+    if (run.trial.state == Trial::State::failed)
+        std::ranges::copy_if(run.trial.report->findings, std::back_inserter(findings), helps);
+    return findings;
+}
+
 const CaseRun& run_that_explains(const CaseRun& failed, const std::set<const ReadyCase*>& others,
                                  const Evidence& evidence) {
-    if (shows_a_cause(failed) || failed.trial.hung) return failed;
+    if (failed.trial.hung) return failed;
+    const CaseRun* best = &failed;
     for (const CaseRun& run : evidence.runs) {
-        if (run.ready == failed.ready && shows_a_cause(run)) return run;
+        // The checking build's lines are exact, so it wins a tie.
+        const bool ties =
+            run.mode == Mode::checking && insight_of(run) == insight_of(*best) && insight_of(run) != Insight::none;
+        if (run.ready == failed.ready && (insight_of(run) > insight_of(*best) || ties)) best = &run;
     }
     for (const CaseRun& run : evidence.runs) {
         const bool is_candidate = others.contains(run.ready) && !run.ready->spec.hidden;
-        if (is_candidate && run.trial.state == Trial::State::failed && shows_a_cause(run)) return run;
+        if (!is_candidate || run.trial.state != Trial::State::failed || insight_of(run) <= insight_of(*best)) continue;
+        // A wrong index also causes races, and the smallest case shows it most plainly.
+        if (insight_of(*best) == Insight::none || insight_of(run) != Insight::cause) best = &run;
     }
-    return failed;
+    return *best;
 }
 
 Cause explained_failure(const CaseRun& shown, const CaseRun& explaining, const std::string& opening) {
     Cause cause = failure_of(shown, opening);
-    if (shows_a_cause(explaining)) cause.reason = without_guesses(cause.reason);
+    const Insight insight = insight_of(explaining);
+    if (insight == Insight::none) return cause;
+    std::string reason = shown.trial.reason;
+    // A race or a launch that never ran spoils the output in ways that look like other mistakes. After a bad index, it
+    // still helps to know which elements were missed.
+    const bool is_spoilt = insight == Insight::cause && errors_of(explaining, {}).front().kind != "out-of-bounds";
+    if (is_spoilt && shown.trial.has_wrong_output && !shown.trial.is_explained && sanitizer_of(shown.mode).empty()) {
+        reason = first_difference(reason);
+    } else if (insight == Insight::cause || !has_guess_of_driver(shown)) {
+        reason = without_guesses(reason);
+    }
+    cause.reason = opening + describe_failure(shown.ready->spec, reason);
     return cause;
 }
 

@@ -27,12 +27,17 @@ Cause unmet(const Expectation& test, const Numbers& values, const CaseRun& run);
 // The first errors of a run that are of `kinds`, or of any kind if that is empty.
 std::vector<Finding> errors_of(const CaseRun& run, const Strings& kinds);
 
-// The run whose findings best explain why `failed` failed. The optimised build cannot show races or reads of unwritten
-// memory, so that may be another build's run of the same case, or else a failed run of one of the public `others`.
+// Those errors as the student sees them, and after them any note that may explain a failed run.
+std::vector<Finding> findings_to_show(const CaseRun& run, const Strings& kinds);
+
+// The run that best explains why `failed` failed. The optimised build cannot show races or reads of unwritten memory,
+// and a driver sees no pattern in a tiny output. So that may be another build's run of the same case, or a failed run
+// of one of the public `others`.
 const CaseRun& run_that_explains(const CaseRun& failed, const std::set<const ReadyCase*>& others,
                                  const Evidence& evidence);
 
-// The failure of `shown`. If the findings of `explaining` show its cause, guesses at the cause are left out.
+// The failure of `shown`. If a finding of `explaining` is its cause, all guesses are left out. If the finding may be
+// only a symptom of a wrong index, the driver's guess stays.
 Cause explained_failure(const CaseRun& shown, const CaseRun& explaining, const std::string& opening);
 
 // For a run whose output was right.

@@ -37,13 +37,16 @@ std::vector<WrongRuns> wrong_outputs(const Assignment& assignment, Evidence& evi
     return groups;
 }
 
-// A wrong index is still a wrong formula. After a race or a missing barrier, the values mean nothing.
+// A wrong index is still a wrong formula, even if it makes two threads write one element. After another race or a
+// missing barrier, the values mean nothing.
 bool has_meaningless_values(const Evidence& evidence, const ReadyCase* ready) {
     const auto spoils_values = [](const Finding& finding) {
         return !contains(Strings{"out-of-bounds", "uninitialized-read", "leak"}, finding.kind);
     };
     return std::ranges::any_of(evidence.runs, [&](const CaseRun& run) {
-        return run.ready == ready && std::ranges::any_of(errors_of(run, {}), spoils_values);
+        if (run.ready != ready) return false;
+        const std::vector<Finding> errors = errors_of(run, {});
+        return std::ranges::any_of(errors, spoils_values) && !may_be_symptom(errors.front());
     });
 }
 
@@ -99,6 +102,7 @@ void explain(const GradingContext& context, const Work& work, const Evidence& ev
     if (!explained) return;
     for (CaseRun* run : group) {
         std::string& reason = run->trial.reason;
+        run->trial.is_explained = best.names_a_cause;
         if (best.names_a_cause) reason = without_guesses(reason);
         if (run->ready != explained)
             reason += compose("\nOn case {}/{}, which also fails:", explained->spec.suite, explained->spec.id);

@@ -14,8 +14,8 @@ struct LibraryMessage {
 };
 
 constexpr const char* damaged_heap =
-    "The C library found that the heap is damaged. The usual causes are a write past the end of an array, and memory "
-    "that is freed twice.";
+    "The C library found that the heap was damaged earlier. The usual causes are a write outside an array in host "
+    "code, and memory that is freed twice. For a std::vector, at(i) in place of [i] stops at the bad index.";
 
 constexpr LibraryMessage library_messages[] = {
     {"terminate called without an active exception",
@@ -34,7 +34,11 @@ constexpr LibraryMessage library_messages[] = {
     {"stack smashing detected", "The program wrote past the end of a local array."},
     {"double free", damaged_heap},
     {"malloc(): ", damaged_heap},
-    {"free(): invalid next size", damaged_heap},
+    {"free(): invalid", damaged_heap},
+    {"malloc assertion", damaged_heap},
+    {"munmap_chunk(): ", damaged_heap},
+    {"corrupted size", damaged_heap},
+    {"corrupted double-linked list", damaged_heap},
 };
 
 }  // namespace
@@ -44,7 +48,7 @@ std::string last_words(std::string_view errors) {
     Strings lines = split_lines(trim(printable(errors)));
     if (lines.empty()) return "";
     lines.erase(lines.begin(), lines.end() - std::min(std::ssize(lines), most_lines));
-    for (std::string& line : lines) line = line.substr(0, 200);
+    for (std::string& line : lines) line = line.substr(0, 300);
     const std::string text = "\nIt said:\n" + indent(join(lines, "\n"), 2);
     for (const LibraryMessage& known : library_messages) {
         if (contains(text, known.words)) return text + known.meaning;

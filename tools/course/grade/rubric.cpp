@@ -91,7 +91,7 @@ private:
     }
 
     void show_findings(const CaseRun& run, const Strings& kinds) {
-        grade_.findings = errors_of(run, kinds);
+        grade_.findings = findings_to_show(run, kinds);
         marking_.findings_from = &run;
     }
 

@@ -49,8 +49,9 @@ std::optional<std::string> find_cause(const Subject& subject, const ReadyCase& r
             counted(std::size_t(bytes), "byte"));
     }
     if (total_of(*seen.report, "global_atomics") > 0 && explain_junk_in(seen.outcome.output)) {
-        return "Your kernels use atomic operations on global memory. An atomic operation only updates the value that "
-               "is already there, so each value that it updates must be set before the launch.";
+        return "Likely cause: Your kernels use atomic operations on global memory. An atomic operation only updates "
+               "the "
+               "value that is already there, so each value that it updates must be set before the launch.";
     }
     if (depends_on_order(subject, ready, limits, seen)) {
         return "The output changes when the blocks and warps run in another order. Atomic operations do not "

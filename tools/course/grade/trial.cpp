@@ -216,7 +216,8 @@ Trial judge(const Subject& subject, const ReadyCase& ready, const Limits& limits
     }
     reason = std::string(trim(reason + last_words(outcome.errors)));
     Trial trial = failed(*fault, report, outcome.ending == Ending::out_of_time);
-    if (has_ended_well && is_worth_explaining(spec)) trial.runs_to_explain = notes.runs_to_explain;
+    trial.has_wrong_output = has_ended_well;
+    if (outcome.ending == Ending::exited && is_worth_explaining(spec)) trial.runs_to_explain = notes.runs_to_explain;
     trial.illegal_instruction = outcome.was_signalled(SIGILL);
     return trial;
 }

@@ -45,8 +45,10 @@ struct Trial {
     bool hung = false;
     std::optional<Report> report{};
     bool illegal_instruction = false;
-    std::string summary{};    // the reason in the grader's own words alone
-    int runs_to_explain = 0;  // above 0 if the output is wrong, and the driver can look for the cause
+    std::string summary{};          // the reason in the grader's own words alone
+    int runs_to_explain = 0;        // above 0 if the output is wrong, and the driver can look for the cause
+    bool is_explained = false;      // the driver has named it, at the end of the reason
+    bool has_wrong_output = false;  // though the program ended well
 };
 
 // A `hurried` run has a short time limit. It is used after a hang has already decided the marks that depend on this

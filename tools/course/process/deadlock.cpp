@@ -4,6 +4,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstdint>
 #include <cstdlib>
@@ -125,6 +126,18 @@ bool has_unread_output() {
     return false;
 }
 
+// The answer is complete once the thread sleeps again.
+void ask(ThreadId id, int value) {
+    siginfo_t question{};
+    question.si_code = SI_QUEUE;
+    question.si_value.sival_int = value;
+    syscall(SYS_rt_tgsigqueueinfo, id.process, id.thread, SIGURG, &question);
+    for (int patience = 0; patience < 1000; ++patience) {
+        if (const ThreadView view(id); view.is_asleep() || view.has_ended()) break;
+        usleep(2000);
+    }
+}
+
 }  // namespace
 
 bool DeadlockWatch::is_deadlocked(const std::vector<ThreadId>& threads, double now) {
@@ -163,16 +176,17 @@ void DeadlockWatch::ask_where_they_wait(const std::vector<ThreadId>& threads) {
     for (const ThreadId id : threads) {
         processes.insert(id.process);
         if (processes.size() > most_processes || ++asked > most_threads) return;
-        siginfo_t question{};
-        question.si_code = SI_QUEUE;
-        question.si_value.sival_int = ThreadView(id).call_and_descriptor();
-        syscall(SYS_rt_tgsigqueueinfo, id.process, id.thread, SIGURG, &question);
-        // One at a time. The answer is complete once the thread sleeps again.
-        for (int patience = 0; patience < 1000; ++patience) {
-            if (const ThreadView view(id); view.is_asleep() || view.has_ended()) break;
-            usleep(2000);
-        }
+        ask(id, ThreadView(id).call_and_descriptor());
     }
+}
+
+void DeadlockWatch::ask_where_one_runs(const std::vector<ThreadId>& threads) {
+    constexpr int is_running = -2;  // as tools/support/probe.cpp reads it
+    const auto runs = [](ThreadId id) {
+        const ThreadView view(id);
+        return !view.is_asleep() && !view.has_ended() && !view.is_sanitizers_own();
+    };
+    if (const auto id = std::ranges::find_if(threads, runs); id != threads.end()) ask(*id, is_running);
 }
 
 }  // namespace course

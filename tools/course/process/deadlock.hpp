@@ -24,6 +24,9 @@ public:
     // tools/support/probe.cpp answers this signal by noting where the thread waits. Other programs ignore it.
     static void ask_where_they_wait(const std::vector<ThreadId>& threads);
 
+    // The same for a program that has run out of time, of one thread that is not asleep.
+    static void ask_where_one_runs(const std::vector<ThreadId>& threads);
+
 private:
     std::string waits_;
     double since_ = 0;

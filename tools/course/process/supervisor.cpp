@@ -186,6 +186,11 @@ void watch(const Launch& launch, pid_t program, int child_signals, Stopwatch& st
             verdict.asleep = now <= limits.seconds || last_running < now / 2 || deadlock.is_mostly_asleep();
             verdict.cpu_seconds = census.cpu_seconds;
             verdict.descendants_cpu_seconds = census.cpu_seconds - Stat("/proc/" + std::to_string(program)).cpu_seconds;
+            // A run with a very short limit follows one that has already hung, and has been asked.
+            if (launch.process.sanitized && !verdict.asleep && limits.seconds >= 1) {
+                DeadlockWatch::ask_where_one_runs(census.threads);
+                stopwatch.lap();
+            }
         } else {
             continue;
         }

@@ -10,8 +10,8 @@ namespace {
 using enum AccessKind;
 
 constexpr const char* lost_update_cure =
-    "Several threads read this element and write it back, so some updates are lost. Use an atomic operation, such as "
-    "atomicAdd, or give each thread its own element.";
+    "Several threads read this element and write it back, so some updates are lost. If they are meant to share it, use "
+    "an atomic operation, such as atomicAdd. If each should have its own, check the index and its bounds.";
 constexpr const char* lost_update_between_blocks_cure =
     "Several blocks read this element and write it back. If each thread should have its own element, the index must "
     "depend on blockIdx too. If their values are to be combined, use an atomic operation, such as atomicAdd.";
@@ -78,8 +78,14 @@ Remedy within_a_block(const Record& one, const Record& other, const RaceContext&
     };
     if (uses("mbarrier", "init")) return {"barrier", phase_barrier_cure};
     if (one.semantics.is_asynchronous || other.semantics.is_asynchronous) return {"barrier", asynchronous_copy_cure};
-    if (one.kind != read && other.kind != read && one.site == other.site)
-        return {"atomic", "Give each thread its own element, or combine the values with an atomic operation."};
+    const Route there = route(context, one, other);
+    const Route back = route(context, other, one);
+    const bool are_alternatives = one.site == other.site || (there == Route::none && back == Route::none);
+    if (one.kind != read && other.kind != read && are_alternatives) {
+        return {"atomic",
+                "Two threads computed the same index. If each should have its own element, check the index, and any "
+                "scan or count that it comes from. Only values that are to be combined need an atomic operation."};
+    }
     if (one.semantics.is_volatile && other.semantics.is_volatile && one.moment.warp == other.moment.warp) {
         return {"syncwarp",
                 "The lanes of a warp do not always run in lockstep, even with volatile. Call __syncwarp() after the "
@@ -91,8 +97,6 @@ Remedy within_a_block(const Record& one, const Record& other, const RaceContext&
                 "__syncthreads()."};
     }
     if (one.site == other.site) return within_a_line(one, other, context, in_shared);
-    const Route there = route(context, one, other);
-    const Route back = route(context, other, one);
     if ((there == Route::none && back == Route::next_round) || (there == Route::next_round && back == Route::none)) {
         return {"barrier",
                 "A barrier separates the two accesses within one round of the loop, but a fast thread can start the "
@@ -175,15 +179,19 @@ void settle_cures(Findings& findings) {
         });
     };
     for (Finding& finding : findings.list()) {
+        const auto defer = [&](const char* cure) {
+            finding.wording.cure = cure;
+            finding.is_consequence = true;
+        };
         if (finding.wording.race && std::ranges::any_of(finding.wording.race->sides, has_bad_index))
-            finding.wording.cure = "First repair the index that is out of bounds: this race may follow from it.";
+            defer("First repair the index that is out of bounds: this race may follow from it.");
         if (has_bad_barrier && finding.wording.race && finding.wording.race->in_one_block)
-            finding.wording.cure = "First repair the barrier that not all threads reach: this race may follow from it.";
+            defer("First repair the barrier that not all threads reach: this race may follow from it.");
         const bool follows_race = finding.kind == "uninitialized-read" &&
                                   std::ranges::count(racing_reads, finding.wording.locations.front().site) != 0;
-        if (follows_race)
-            finding.wording.cure = "Repair the race on this line first: the read may just come too early.";
+        if (follows_race) defer("Repair the race on this line first: the read may just come too early.");
     }
+    std::ranges::stable_partition(findings.list(), [](const Finding& finding) { return !finding.is_consequence; });
 }
 
 }  // namespace softgpu

@@ -15,6 +15,10 @@ namespace {
 constexpr const char* barrier_cure =
     "Every thread of a block must reach the same barrier: move it out of the branch or the uneven loop.";
 
+constexpr const char* wrapped_index_cure =
+    "The index is about 4,294,967,295, which is what an unsigned number becomes when it goes below zero. threadIdx and "
+    "blockIdx are unsigned, so test before you subtract: i >= distance, and not i - distance >= 0.";
+
 // A library's kernel has no line of the user's, so the line that launched it stands in.
 Site or_launch(Site site, const Block& block) { return site != no_site ? site : block.grid.launch.site; }
 
@@ -26,9 +30,53 @@ std::string in_kernel(const Block& block, unsigned thread) {
     return fmt::format("In {}, {}", short_name(block.grid.launch.program->name), name_of(block, thread));
 }
 
+// Whether the number is one of the kernel's int arguments, or the product of two, as a count of elements usually is.
+bool is_count_in_arguments(const Launch& launch, u64 number) {
+    std::vector<u64> factors{1};
+    for (const Argument& argument : launch.program->arguments) {
+        if (argument.size != sizeof(u32)) continue;
+        const u64 value = read_as<u32>(&launch.arguments[argument.offset]);
+        if (std::ranges::any_of(factors, [&](u64 factor) { return factor * value == number; })) return true;
+        factors.push_back(value);
+    }
+    return false;
+}
+
+const char* global_overrun_cure(const BadAddress& fault, const Block& block, unsigned thread) {
+    const Launch& launch = block.grid.launch;
+    const Region& region = *fault.region;
+    const u64 element = (fault.address - region.address) / fault.size;
+    constexpr u32 widest_number = 8;
+    if (region.size % fault.size != 0 && fault.size <= widest_number && region.name.empty()) {
+        return "The allocation does not hold a whole number of these elements. Check that its size is in bytes (the "
+               "count times the size of one), and that no wide access passes the end of an array of narrower ones.";
+    }
+    if (fault.size > 1 && region.name.empty() && is_count_in_arguments(launch, region.size) &&
+        !is_count_in_arguments(launch, region.size / fault.size)) {
+        return "The allocation has as many bytes as the kernel is told that it has elements. The size of an "
+               "allocation or a copy is in bytes: multiply the count by the size of an element.";
+    }
+    if (launch.block[1] > 1 || launch.grid[1] > 1) {
+        return "Check that each coordinate is tested against its own limit, with <, and how the index is computed: "
+               "it is row * (the length of a row) + column.";
+    }
+    if (element == block.index * launch.block.volume() + thread) {
+        return "The index equals the thread's number, and there are more threads than elements. A thread that has no "
+               "element must skip this access: test index < length, since the last element is at length - 1. If this "
+               "element should exist, the array is too small.";
+    }
+    if (element == region.size / fault.size) {
+        return "This is the first element after the end: the last is at length - 1. Check the bound that the index is "
+               "tested against, and what is added to the index. If a scan or a counter gives the index, check that "
+               "too.";
+    }
+    return "Check how the index is computed, and the bound that it is tested against. If a scan, a counter or an "
+           "earlier kernel gives the index, the mistake may be there.";
+}
+
 // A finding's example is from the lowest block that has the fault, so a later block means that the first ones are
 // right.
-const char* overrun_cure(const BadAddress& fault, const Block& block) {
+const char* overrun_cure(const BadAddress& fault, const Block& block, unsigned thread) {
     constexpr s64 far = 1024;
     const Region& region = *fault.region;
     const s64 element = s64(fault.address - region.address) / fault.size;
@@ -37,29 +85,29 @@ const char* overrun_cure(const BadAddress& fault, const Block& block) {
                "that can happen here, compute the index in 64 bits. Otherwise, look at what is subtracted from it.";
     }
     if (fault.address < region.address) {
-        return "The index is negative. Test it before the access if something is subtracted from it. If it comes from "
-               "the data, note that char and int can be negative.";
+        return "The index is negative. Check what is subtracted from it, and test it before the access. If it comes "
+               "from the data, note that char and int can be negative.";
     }
     if (region.kind == Region::Kind::shared && block.index != 0 && u64(element) >= block.grid.launch.block.volume()) {
         return "Each block has its own shared array, and the first block stays inside it. Check that the index counts "
                "from the block's own start, as threadIdx does, and not from the grid's.";
     }
-    if (region.kind == Region::Kind::shared) {
-        return region.name.empty() ? "Check the index, and the launch's third parameter, which is a size in bytes: the "
-                                     "number of elements times the size of one."
-                                   : "Check that the array has room for every thread of the block, and for any halo, "
-                                     "and that no thread reads a neighbour beyond its end.";
-    }
-    constexpr u32 widest_number = 8;
-    if (region.size % fault.size != 0 && fault.size <= widest_number && region.name.empty()) {
-        return "The allocation does not hold a whole number of these elements. Check that its size is in bytes (the "
-               "count times the size of one), and that no wide access passes the end of an array of narrower ones.";
-    }
-    return "Check that the index is tested against the length before this access, and how the index is computed. If "
-           "the allocation is smaller than you meant, note that its size is given in bytes.";
+    if (region.kind != Region::Kind::shared) return global_overrun_cure(fault, block, thread);
+    return region.name.empty() ? "Check the index, and the launch's third parameter, which is a size in bytes: the "
+                                 "number of elements times the size of one."
+                               : "Check how the index is computed, and that the array has room for every index that "
+                                 "the block's threads use. The last element is at length - 1.";
 }
 
-Wording overrun(const std::string& act, const BadAddress& fault, const Block& block) {
+// Whether the address is just before element 2^32 of an array.
+bool is_reached_by_wrapping(const BadAddress& fault, const Warp& warp) {
+    constexpr u64 near = 1 << 16;
+    const u64 unwrapped = fault.address - (u64{fault.size} << 32);
+    const Region* region = fault.region != nullptr ? fault.region : warp.machine.memory.find(unwrapped);
+    return region != nullptr && unwrapped - region->address + near < region->size + near;
+}
+
+Wording overrun(const std::string& act, const BadAddress& fault, const Warp& warp) {
     const Region& region = *fault.region;
     const auto offset = s64(fault.address - region.address);
     if (region.kind == Region::Kind::shared && region.name.empty() && region.size == 0) {
@@ -69,21 +117,23 @@ Wording overrun(const std::string& act, const BadAddress& fault, const Block& bl
     }
     return {fmt::format("{} {} of {}, which has room for {} elements of {} bytes.", act,
                         position_name(offset, fault.size), region.description(), region.size / fault.size, fault.size),
-            overrun_cure(fault, block),
+            is_reached_by_wrapping(fault, warp) ? wrapped_index_cure
+                                                : overrun_cure(fault, warp.block, warp.thread(fault.lane)),
             {{region.allocated_at, "allocated"}}};
 }
 
-Wording bad_address(const std::string& thread, const BadAddress& fault, const Block& block) {
+Wording bad_address(const std::string& thread, const BadAddress& fault, const Warp& warp) {
     const std::string act = fmt::format("{} {}", thread, access_verb(fault.kind));
     const Region* region = fault.region;
     switch (fault.problem) {
-        case BadAddress::Problem::outside: return overrun(act, fault, block);
+        case BadAddress::Problem::outside: return overrun(act, fault, warp);
         case BadAddress::Problem::nowhere:
             return {act + " an address far from any allocation.",
-                    "Check the index. If it comes from a counter in memory, check that the counter was set to 0 first, "
-                    "and that the size given to cudaMemset is in bytes, not in elements. "
-                    "An unsigned index wraps to billions when it goes below zero, and an int wraps when it passes "
-                    "2,147,483,647.",
+                    is_reached_by_wrapping(fault, warp)
+                        ? wrapped_index_cure
+                        : "Check the index. If it comes from a counter or an offset in memory, check that this was set "
+                          "first: a "
+                          "counter does not start at 0, and the size given to cudaMemset is in bytes.",
                     {}};
         case BadAddress::Problem::null:
             return {act + " through a null pointer.", "Check that cudaMalloc was called for it, and succeeded.", {}};
@@ -230,7 +280,7 @@ void Diagnosis::on_bad_address(const Warp& warp, Site site, const BadAddress& fa
                            "device code.",
                            {}};
         }
-        Wording wording = bad_address(thread, fault, warp.block);
+        Wording wording = bad_address(thread, fault, warp);
         const bool launch_matters =
             fault.region == nullptr ? fault.problem != stack && !is_matrix : fault.region->size == 0;
         if (launch_matters) wording.locations.push_back({warp.block.grid.launch.site, "launched"});

@@ -54,6 +54,7 @@ struct Finding {
     std::string_view kind;
     Severity severity = Severity::error;
     Wording wording;
+    bool is_consequence = false;  // Another finding is its likely cause. Set by settle_cures.
 };
 
 // Ends an attempt to check a launch on several cores. See parallel_checks.hpp.
