@@ -54,8 +54,9 @@ void run_in_phases(const Plan& plan) {
         } else if (task == Task::split_parents) {
             split(job.parents, job.buckets);
         } else if (task == Task::sort_buckets) {
+            const int ahead = resident_blocks<buckets_kernel, Bucket>() / 2;  // prefetching further ahead is slower
             launch_with<buckets_kernel, Bucket>({.is_persistent = false, .starts_early = true}, job.buckets.buckets,
-                                                job, resident_blocks<buckets_kernel, Bucket>(), plan.failed_phase);
+                                                job, ahead, plan.failed_phase);
         } else {
             const int size = job.sample_size;
             const int blocks = task == Task::draw_sample ? divide_up(size, block_threads) : blocks_to_rank(size);
