@@ -7,7 +7,7 @@
 
 #include "given_multiply.cu"  // NOLINT(bugprone-suspicious-include)
 #include "timed_product.cuh"
-#include "tuned/step9_one_launch.cuh"
+#include "tuned/step10_one_launch.cuh"
 
 // In a namespace, because the work in src/ defines the same functions. With the global Shape, a call would find both.
 namespace textbook {
@@ -21,14 +21,17 @@ constexpr Size sizes[] = {
     {"128", {128, 128, 128}},           {"255", {255, 255, 255}},
     {"256", {256, 256, 256}},           {"333", {333, 333, 333}},
     {"512", {512, 512, 512}},           {"600", {600, 600, 600}},
-    {"700", {700, 700, 700}},           {"1000", {1000, 1000, 1000}},
-    {"1024", {1024, 1024, 1024}},       {"1536", {1536, 1536, 1536}},
-    {"1999", {1999, 1999, 1999}},       {"2048", {2048, 2048, 2048}},
-    {"2560", {2560, 2560, 2560}},       {"3000", {3000, 3000, 3000}},
+    {"700", {700, 700, 700}},           {"920", {920, 920, 920}},
+    {"1000", {1000, 1000, 1000}},       {"1024", {1024, 1024, 1024}},
+    {"1200", {1200, 1200, 1200}},       {"1448", {1448, 1448, 1448}},
+    {"1536", {1536, 1536, 1536}},       {"1999", {1999, 1999, 1999}},
+    {"2048", {2048, 2048, 2048}},       {"2560", {2560, 2560, 2560}},
+    {"3000", {3000, 3000, 3000}},       {"3600", {3600, 3600, 3600}},
     {"4096", {4096, 4096, 4096}},       {"4097", {4097, 4097, 4097}},
     {"5000", {5000, 5000, 5000}},       {"8192", {8192, 8192, 8192}},
     {"16x4096x4096", {16, 4096, 4096}}, {"256x16384x256", {256, 16384, 256}},
     {"197x768x3072", {197, 768, 3072}}, {"512x768x50257", {512, 768, 50257}},
+    {"320x6000x200", {320, 6000, 200}}, {"2000x1280x640", {2000, 1280, 640}},
 };
 
 std::vector<support::Contestant> steps_for(TimedProduct& timed) {
@@ -53,9 +56,10 @@ std::vector<support::Contestant> steps_for(TimedProduct& timed) {
         steps.push_back(padded_step("5 persistent", tuned::multiply_persistently<>));
         steps.push_back(padded_step("6 epilogue", tuned::multiply_with_overlap<>));
         steps.push_back(padded_step("7 tile size", tuned::multiply_with_best_tiles));
-        steps.push_back(padded_step("8 split-K", tuned::multiply_with_split_k));
+        steps.push_back(padded_step("8 one wave", tuned::multiply_with_best_kernel));
+        steps.push_back(padded_step("9 split-K", tuned::multiply_with_split_k));
     }
-    steps.push_back(step("9 one launch", tuned::multiply_by_shape));
+    steps.push_back(step("10 one launch", tuned::multiply_by_shape));
     return steps;
 }
 

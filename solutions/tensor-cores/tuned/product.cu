@@ -1,5 +1,5 @@
 // Every stage uses the fastest version. Read the steps in order, from step1_mma.cuh.
-#include "step9_one_launch.cuh"
+#include "step10_one_launch.cuh"
 
 void multiply(const half* a, const half* b, float* c, Shape shape) {
     tuned::multiply_by_shape(tuned::product_of(a, b, c, shape));

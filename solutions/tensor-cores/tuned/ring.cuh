@@ -12,13 +12,22 @@ namespace tuned {
 
 constexpr int consumer_rows = 64;
 
-// The blocks of a cluster compute tiles that lie below each other, and so need the same slices of B.
-template <int rows, int cols, int stages, int cluster_ = 1>
+// The tiles of a cluster form a rectangle. Those below each other need the same slices of B, and those beside each
+// other need the same slices of A.
+template <int rows, int cols, int stages, int down_ = 1, int across_ = 1>
 struct HopperTiles : Tiles<rows, cols, stages> {
-    static constexpr int cluster = cluster_;
+    static constexpr int down = down_;
+    static constexpr int across = across_;
+    static constexpr int cluster = down * across;
     static constexpr int consumer_threads = rows / consumer_rows * ptx::warpgroup_size;
     static constexpr int threads = consumer_threads + ptx::warpgroup_size;  // the last warpgroup has the producer
     using Sums = float[cols / 2];
+
+    // This block's place in the rectangle.
+    __device__ static int place_down() { return blockIdx.x % down; }
+    __device__ static int place_across() { return blockIdx.x / down % across; }
+
+    static int blocks(const Product& product) { return product.count_tiles(down * rows, across * cols) * cluster; }
 };
 
 struct InputMaps {
@@ -34,9 +43,10 @@ InputMaps input_maps(const Product& product) {
                                box_rows);
     };
     // If A is shorter than a tile, the TMA need not write zeros below it: those rows of C are never stored.
-    const int a_rows = std::min(Tiling::rows, product.a.rows);
+    const int a_rows = Tiling::across > 1 ? Tiling::rows : std::min(Tiling::rows, product.a.rows);
     const int cells = Tiling::stage_cells - (Tiling::rows - a_rows) * slice_depth;
-    return {map_of(product.a, a_rows), map_of(product.b, slice_depth / Tiling::cluster), cells * int{sizeof(half)}};
+    return {map_of(product.a, a_rows / Tiling::across), map_of(product.b, slice_depth / Tiling::down),
+            cells * int{sizeof(half)}};
 }
 
 // The first of the 16 rows of the tile that this consumer warp computes.
@@ -77,7 +87,7 @@ public:
         for (int k = begin * slice_depth; k < end * slice_depth; k += slice_depth) {
             empty_[index_].wait(lap_ ^ 1);
             full_[index_].arrive_expecting(maps_.stage_bytes);
-            ptx::load_box(stage(), maps_.a, row, k, full_[index_]);
+            load_a(row, k);
 #pragma unroll
             for (int panel = 0; panel < Tiling::cols; panel += panel_cols) load_b(k, col, panel);
             advance();
@@ -101,9 +111,16 @@ public:
 #pragma unroll 1
         for (int slice = 0; slice < slices; ++slice) {
             full_[index_].wait(lap_);
-            start_multiplying(sums, slice > 0);
-            ptx::wait_for_wgmma<1>();  // for the previous slice only, so that the tensor cores always have work
+            ptx::begin_wgmma(sums);
+            start_multiplying(sums, 0, slice > 0);
+            ptx::commit_wgmma();
+            // One instruction keeps the tensor cores busy while the previous slice ends. Starting all of them first
+            // would hold up this warp, and the stage would be filled again almost one slice later.
+            ptx::wait_for_wgmma<1>();
             if (slice > 0) release(previous);
+#pragma unroll
+            for (int k = 16; k < slice_depth; k += 16) start_multiplying(sums, k, true);
+            ptx::commit_wgmma();
             meanwhile(slice);
             previous = index_;
             advance();
@@ -121,26 +138,39 @@ private:
         lap_ ^= 1;
     }
 
-    // In a cluster, each block loads some rows of the panel for all the blocks.
+    // Blocks that need the same panel each load some of its rows for all of them.
+    __device__ void load_a(int row, int k) {
+        if constexpr (Tiling::across > 1) {
+            constexpr int top_row = ((1 << Tiling::cluster) - 1) / ((1 << Tiling::down) - 1);  // such as 0b0101
+            const int first = Tiling::place_across() * (Tiling::rows / Tiling::across);
+            ptx::multicast_box(stage() + first * slice_depth, maps_.a, row + first, k, full_[index_],
+                               top_row << Tiling::place_down());
+        } else {
+            ptx::load_box(stage(), maps_.a, row, k, full_[index_]);
+        }
+    }
+
     __device__ void load_b(int k, int col, int panel) {
-        const int down = blockIdx.x % Tiling::cluster * (slice_depth / Tiling::cluster);
-        half* const target = stage() + Tiling::a_cells + slot(slice_depth, down, panel);
-        if constexpr (Tiling::cluster > 1) {
-            ptx::multicast_box(target, maps_.b, k + down, col + panel, full_[index_], (1 << Tiling::cluster) - 1);
+        const int first = Tiling::place_down() * (slice_depth / Tiling::down);
+        half* const target = stage() + Tiling::a_cells + slot(slice_depth, first, panel);
+        if constexpr (Tiling::down > 1) {
+            constexpr int left_column = (1 << Tiling::down) - 1;
+            ptx::multicast_box(target, maps_.b, k + first, col + panel, full_[index_],
+                               left_column << Tiling::place_across() * Tiling::down);
         } else {
             ptx::load_box(target, maps_.b, k, col + panel, full_[index_]);
         }
     }
 
-    __device__ void start_multiplying(typename Tiling::Sums& sums, bool add) const {
+    // One instruction has at most 256 columns, so a wider tile takes two.
+    template <int col = 0>
+    __device__ void start_multiplying(typename Tiling::Sums& sums, int k, bool add) const {
+        constexpr int cols = Tiling::cols - col > 256 ? 192 : Tiling::cols - col;
         const int stage = index_ * (Tiling::stage_cells / chunk_cols);
-        ptx::begin_wgmma(sums);
-#pragma unroll
-        for (int k = 0; k < slice_depth; k += 16) {
-            ptx::wgmma<ptx::Major::mn>(sums, ptx::moved(a_, stage + k / chunk_cols),
-                                       ptx::moved(b_, stage + k * panel_cols / chunk_cols), add || k > 0);
-        }
-        ptx::commit_wgmma();
+        ptx::wgmma<ptx::Major::mn>(reinterpret_cast<float(&)[cols / 2]>(sums[col / 2]),
+                                   ptx::moved(a_, stage + k / chunk_cols),
+                                   ptx::moved(b_, stage + slot(slice_depth, k, col) / chunk_cols), add);
+        if constexpr (col + cols < Tiling::cols) start_multiplying<col + cols>(sums, k, add);
     }
 
     // Tells every producer that writes to this stage.

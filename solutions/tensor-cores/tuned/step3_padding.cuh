@@ -42,12 +42,13 @@ static __global__ void padding_kernel(Padding a, Padding b, uint4* copies) {
     if (index < a.chunks + b.chunks) copies[index] = index < a.chunks ? a.chunk(index) : b.chunk(index - a.chunks);
 }
 
-// The memory is kept for later calls, since cudaMalloc takes longer than most products.
-inline uint4* workspace(std::size_t chunks) {
-    static std::unique_ptr<support::DeviceBuffer<uint4>> memory;
-    if (!memory || memory->size() < chunks) {
+// One for each type. The memory is kept for later calls, since cudaMalloc takes longer than most products.
+template <class T>
+T* workspace(std::size_t count) {
+    static std::unique_ptr<support::DeviceBuffer<T>> memory;
+    if (!memory || memory->size() < count) {
         memory.reset();
-        memory = std::make_unique<support::DeviceBuffer<uint4>>(chunks);
+        memory = std::make_unique<support::DeviceBuffer<T>>(count);
     }
     return memory->data();
 }
@@ -57,7 +58,7 @@ static inline Product padded(const Product& product) {
     if (product.has_aligned_inputs()) return product;
     const Padding a(product.a);
     const Padding b(product.b);
-    uint4* const copies = workspace(a.chunks + b.chunks);
+    uint4* const copies = workspace<uint4>(a.chunks + b.chunks);
     padding_kernel<<<divide_up(a.chunks + b.chunks, padding_threads), padding_threads>>>(a, b, copies);
     return {a.result(copies), b.result(copies + a.chunks), product.c, true};
 }

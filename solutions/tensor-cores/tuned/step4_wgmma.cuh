@@ -1,4 +1,4 @@
-// Step 4: wgmma and the Tensor Memory Accelerator (TMA), with warp specialization. Steps 4 to 8 need Hopper.
+// Step 4: wgmma and the Tensor Memory Accelerator (TMA), with warp specialization. Steps 4 to 9 need Hopper.
 //
 //     ./course bench tensor-cores
 //

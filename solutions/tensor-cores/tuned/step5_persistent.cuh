@@ -15,7 +15,8 @@ namespace tuned {
 // Calls visit(row, col) with the first element of each of this block's tiles.
 template <class Tiling, class Visit>
 __device__ void for_each_tile(const Product& product, Visit visit) {
-    constexpr int cluster_rows = Tiling::cluster * Tiling::rows;
+    static_assert(Tiling::across == 1);
+    constexpr int cluster_rows = Tiling::down * Tiling::rows;
     constexpr int band = 2048 / cluster_rows;  // the clusters go down each column of a band, from left to right
     const int down = divide_up(product.a.rows, cluster_rows);
     const int across = divide_up(product.b.cols, Tiling::cols);
@@ -24,7 +25,7 @@ __device__ void for_each_tile(const Product& product, Visit visit) {
         const int top = index / (band * across) * band;
         const int height = min(band, down - top);
         const int in_band = index - top * across;
-        visit((top + in_band % height) * cluster_rows + blockIdx.x % Tiling::cluster * Tiling::rows,
+        visit((top + in_band % height) * cluster_rows + Tiling::place_down() * Tiling::rows,
               in_band / height * Tiling::cols);
     }
 }
@@ -77,8 +78,7 @@ __global__ __launch_bounds__(Tiling::threads,
 
 template <class Tiling = HopperTiles<128, 256, 4, 2>, class Epilogue = DirectEpilogue<Tiling>>
 void multiply_persistently(const Product& product) {
-    const int clusters = std::min(product.count_tiles(Tiling::cluster * Tiling::rows, Tiling::cols),
-                                  support::multiprocessors() / Tiling::cluster);
+    const int clusters = std::min(Tiling::blocks(product), support::multiprocessors()) / Tiling::cluster;
     ptx::launch<persistent_kernel<Tiling, Epilogue>>(
         {dim3(clusters * Tiling::cluster), Tiling::threads, Tiling::ring_bytes + Epilogue::shared_bytes,
          Tiling::cluster, product.follows_padding},

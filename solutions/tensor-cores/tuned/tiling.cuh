@@ -20,7 +20,9 @@ constexpr int slice_depth = panel_cols;
 
 __host__ __device__ constexpr int divide_up(int count, int each) { return (count + each - 1) / each; }
 
-inline bool is_aligned(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer) % 16 == 0; }
+__host__ __device__ inline bool is_aligned(const void* pointer) {
+    return reinterpret_cast<std::uintptr_t>(pointer) % 16 == 0;
+}
 
 struct Matrix {
     const half* cells;
@@ -51,6 +53,7 @@ struct Product {
     bool follows_padding = false;  // see step 3
 
     bool has_aligned_inputs() const { return a.has_aligned_rows() && b.has_aligned_rows(); }
+    __host__ __device__ bool has_aligned_output() const { return is_aligned(c) && b.cols % 4 == 0; }
 
     __host__ __device__ int slices() const { return divide_up(a.cols, slice_depth); }
     int count_tiles(int rows, int cols) const { return divide_up(a.rows, rows) * divide_up(b.cols, cols); }
@@ -86,10 +89,10 @@ struct Tiles {
     static constexpr int rows = rows_;
     static constexpr int cols = cols_;
     static constexpr int stages = stages_;
+    static constexpr int panels = divide_up(cols, panel_cols);  // of B. The last one is loaded whole in any case
     static constexpr int a_cells = rows * slice_depth;
-    static constexpr int stage_cells = (rows + cols) * slice_depth;
+    static constexpr int stage_cells = (rows + panels * panel_cols) * slice_depth;
     static constexpr int ring_bytes = stages * stage_cells * sizeof(half);
-    static_assert(cols % panel_cols == 0);
 
     static dim3 grid(const Product& product) {
         return dim3(divide_up(product.b.cols, cols), divide_up(product.a.rows, rows));

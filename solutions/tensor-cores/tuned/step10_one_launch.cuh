@@ -1,4 +1,4 @@
-// Step 9: one launch for small products whose rows are not aligned.
+// Step 10: one launch for small products whose rows are not aligned.
 //
 //     ./course bench tensor-cores -- --size 255
 //
@@ -9,8 +9,7 @@
 #pragma once
 
 #include "step2_pipeline.cuh"
-#include "step3_padding.cuh"
-#include "step8_split_k.cuh"
+#include "step9_split_k.cuh"
 
 namespace tuned {
 
