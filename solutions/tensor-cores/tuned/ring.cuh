@@ -12,6 +12,9 @@ namespace tuned {
 
 constexpr int consumer_rows = 64;
 
+// The many tile sizes take long to compile, so a build for older GPUs, which never launches them, leaves them out.
+constexpr bool targets_hopper = std::max({__CUDA_ARCH_LIST__}) >= 900;
+
 // The tiles of a cluster form a rectangle. Those below each other need the same slices of B, and those beside each
 // other need the same slices of A.
 template <int rows, int cols, int stages, int down_ = 1, int across_ = 1>

@@ -40,7 +40,9 @@ double estimate_nanoseconds(const Product& product) {
 template <class Tiling, int held_strips = 0>
 Plan persistent_plan(const Product& product) {
     constexpr double start = 500;
-    return {start + estimate_nanoseconds<Tiling>(product), multiply_with_overlap<Tiling, held_strips>};
+    return {start + estimate_nanoseconds<Tiling>(product), [](const Product& same) {
+                if constexpr (targets_hopper) multiply_with_overlap<Tiling, held_strips>(same);
+            }};
 }
 
 inline Plan best_persistent_plan(const Product& product) {

@@ -89,7 +89,9 @@ Plan one_wave_plan(const Product& product) {
     // A cluster must lie within one group of multiprocessors. With four or eight blocks each, 120 of an H100's 132 fit.
     const int room = Tiling::cluster <= 2 ? support::multiprocessors() : support::multiprocessors() * 10 / 11;
     return {Tiling::blocks(product) <= room ? estimate_nanoseconds<Tiling>(product) : INFINITY,
-            [](const Product& same) { launch_one_wave<Tiling>(same, same.slices()); }};
+            [](const Product& same) {
+                if constexpr (targets_hopper) launch_one_wave<Tiling>(same, same.slices());
+            }};
 }
 
 inline void multiply_with_best_kernel(const Product& product) {
