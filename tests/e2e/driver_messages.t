@@ -58,6 +58,8 @@ like said( 'histogram', [ 'histogram.cu', '&bins[values[index]], 1', '&bins[valu
     my @soft = qw(--gpu soft --no-estimates --);
     like said( 'reduce', [ 'reduce.cu', 'partial[thread] = index < count', 'partial[thread] = index < count - 1' ], @soft, qw(--random 9) ),
         qr/Left out: values\[8\].*Likely cause: Only the last term is missing/s, 'a sum without its last value';
+    like said( 'libraries', [ 'ledger.cu', 'balances, Cents{0}', 'balances, 0' ], @soft, qw(--stage scan --random 40) ),
+        qr/type of the initial value/, 'an int as the initial value of a scan';
     like said( 'scan', [ 'scan.cu', 'compose(earlier, later)', 'compose(later, earlier)' ], @soft, qw(--stage affines --random 8) ),
         qr/reverse order/, 'operands that are swapped';
     like said( 'matmul', [ 'multiply_gpu.cu', 'b[i * shape.n + col];', 'b[col * shape.k + i];' ], @soft, qw(-a 2x3 -b 3x4 --stage cells --random) ),

@@ -14,6 +14,7 @@ symlink root() . '/tools/support', 'tools/support';
 put( "homework/slips/$_/slips.cu", <<'END' ) for qw(src .starter);
 #include "explain.hpp"
 #include "tables.hpp"
+#include "terms.hpp"
 __global__ void twice(const int* in, int* out, int count) { if (threadIdx.x < count) out[threadIdx.x] = 2 * in[threadIdx.x]; }
 __global__ void talk() { printf("here\n"); }
 __global__ void draw_tickets(int* counter, int* out) { out[blockIdx.x] = atomicAdd(counter, 1); }
@@ -30,6 +31,8 @@ void run(const support::CommandLine& line) {
     if (slip == "short") { std::vector<int> host(count, 0x7f7f7f7f); cudaMemcpy(host.data(), in.data(), count, cudaMemcpyDeviceToHost); return support::print_table(line, host, 1); }
     if (slip == "swapped") { twice<<<count, 1>>>(in.data(), out.data(), 0); return support::print_table(line, support::fetch(out), 1); }
     if (slip == "explained" && support::runs_allowed(count) > 0) support::say_cause("The cause is " + std::to_string(table.cells[0]) + ".");
+    if (slip == "misread" && support::runs_allowed(count) > 0) support::say({{"Left out: x[2]."}, "The work stops early.", false, true});
+    if (slip == "misread") twice<<<1, 2>>>(in.data() + count, out.data(), count);
     if (slip == "overrun") twice<<<1, 2>>>(in.data(), out.data() + count, count);
     if (slip != "order") twice<<<1, 2>>>(in.data(), slip == "in-place" ? in.data() : out.data(), count);
     support::print_table(line, support::fetch(slip == "in-place" ? in : out), table.rows);
@@ -49,6 +52,7 @@ my %cases  = (
     unset      => qq{args = ["--slip", "unset"], stdin = "1001", stdout = "7"},
     swapped    => qq{args = ["--slip", "swapped"], stdin = "1001 1002", stdout = "2002 2004"},
     overrun    => qq{args = ["--slip", "overrun"], stdin = "1001 1002 1003 1004 1005", stdout = "2002 2004 2006 2008 2010"},
+    misread    => qq{args = ["--slip", "misread"], stdin = "1001 1002 1003 1004 1005", stdout = "2002 2004 2006 2008 2010"},
     explained  => qq{args = ["--slip", "explained"], stdin = "1001 1002 1003 1004 1005", stdout = "2002 2004 2006 2008 2010"},
     secret     => qq{args = ["--slip", "explained"], stdin = "1001 1002", stdout = "2002 2004"},
 );
@@ -88,6 +92,7 @@ like $items->{swapped}{message},    qr/twice<<<2, 1>>>.*<<<blocks, threads>>>/s,
 like $items->{overrun}{message},    qr/never written/, 'elements that a bad index misses';
 like $items->{explained}{message},  qr/The cause is 1001/, "the driver's explanation";
 unlike $items->{$_}{message},       qr/Likely cause/, "no guess beside the cause of $_" for qw(overrun short explained);
+unlike $items->{misread}{message},  qr/Left out|stops early/, 'no missing terms beside a read that is out of bounds';
 like $items->{secret}{message},     qr/hidden case/;
 unlike $items->{secret}{message},   qr/432|864|<<<|junk/, 'nothing of a hidden case';
 unlike $items->{$_}{message},       qr/course-note/, "the notes of $_ are not shown" for sort keys %cases;

@@ -88,12 +88,13 @@ struct Move {
             "reached. Each must be launched, and must start at the total of all those before it: an exclusive "
             "scan of their counts.",
             boundary);
-    } else if (all_shifted(1)) {
+    } else if (start == 0 && lost + moves.size() == total && all_shifted(1)) {
+        // An inclusive scan moves every key. In a later group, a total that is too large by 1 does the same.
         cause = text(
             "The %s are each one place too late, as when a scan is inclusive. A place counts only the keys "
             "before this one.",
             group);
-    } else if (all_shifted(-1)) {
+    } else if (lost + moves.size() == total && all_shifted(-1)) {
         cause = text(
             "The %s are each one place too early. An exclusive scan gives the place itself, with no 1 to "
             "subtract. If a total is added, it must count the last key too.",
@@ -111,8 +112,8 @@ struct Move {
             group);
     } else if (lost < moves.size() && all_shifted(moves.front().got - moves.front().right)) {
         cause = text(
-            "The %s are all moved by %+d places, so the total or the offset that is added to their places is "
-            "wrong.",
+            "The misplaced %s are all moved by %+d, so a total, a count or an offset that is added to their places "
+            "is wrong by that much.",
             group, moves.front().got - moves.front().right);
     } else if (lost + 2 < moves.size() && std::ranges::is_sorted(moves, std::greater{}, &Move::got)) {
         cause = text("The %s are in reverse order. They must keep the order that they had.", group);

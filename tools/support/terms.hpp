@@ -265,6 +265,7 @@ struct TermsReport {
     std::vector<std::string> seen;  // empty if the weights are right, or could not be found
     std::string cause;
     bool uses_the_right_elements = false;
+    bool only_lacks_terms = false;
 };
 
 [[gnu::cold]] inline TermsReport describe_terms(const WeightedSum& sum, int runs) {
@@ -303,6 +304,7 @@ struct TermsReport {
 
     TermsReport report;
     report.uses_the_right_elements = are_all_known && missing.empty() && extra.empty();
+    report.only_lacks_terms = !missing.empty() && extra.empty();
     const auto list = [&](const char* label, const Indices& indices) {
         if (!indices.empty())
             report.seen.push_back(text("  %s: %s.", label, list_elements(sum.input, indices).c_str()));
@@ -333,6 +335,7 @@ struct TermsReport {
 [[gnu::cold]] inline void say(const TermsReport& report) {
     for (const std::string& line : report.seen) say_seen(line);
     if (!report.cause.empty()) say_guess(report.cause);
+    if (report.only_lacks_terms) std::fputs("course-note: lacks-terms\n", stderr);
 }
 
 // Returns true if it found a wrong weight.

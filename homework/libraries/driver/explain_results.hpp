@@ -67,6 +67,16 @@
     }
 }
 
+[[gnu::cold]] inline void explain_balances(const Values& payments, const Results& balances) {
+    Results right(payments.size());
+    std::exclusive_scan(payments.begin(), payments.end(), right.begin(), 0LL);
+    const auto as_int = [](long long balance) { return static_cast<int>(balance); };
+    if (balances != right && std::ranges::equal(balances, right, {}, {}, as_int))
+        support::say_cause(
+            "The sums are made in an int. In Thrust, the type of the initial value is the type of the sums, whatever "
+            "the type of the output. A plain 0 is an int.");
+}
+
 [[gnu::cold]] inline void explain_tiles(const std::vector<unsigned>& values, const std::vector<unsigned>& sums,
                                         int threads, int items) {
     const int count = static_cast<int>(values.size());

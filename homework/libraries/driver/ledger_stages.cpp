@@ -26,11 +26,13 @@ Results run_reduce(const Values& values, Payments& payments, int count) {
     return {spent};
 }
 
-Results run_scan(const Values& /*values*/, Payments& payments, int count) {
+Results run_scan(const Values& values, Payments& payments, int count) {
     support::DeviceBuffer<Cents> balances(count);
     balances.fill_with_junk();
     find_balances(payments.data(), count, balances.data());
-    return support::fetch(balances);
+    Results results = support::fetch(balances);
+    if (support::runs_allowed(count) > 0) explain_balances(values, results);
+    return results;
 }
 
 struct Stage {

@@ -29,7 +29,8 @@ using support::Values;
                                           const std::function<Values(const HostMatrix&, const Values&)>& multiply,
                                           int runs) {
     const Values x = support::to_values(make_x(a));
-    const auto x_at = [&](int index) { return index >= 0 && index < a.columns ? x[index] : NAN; };
+    // On softgpu, a read that is out of bounds gives 0.
+    const auto x_at = [&](int index) { return index >= 0 && index < a.columns ? x[index] : 0; };
     const auto product = [&](int entry) { return a.values[entry] * x[a.column_indices[entry]]; };
     // `term` is given a row, one of its entries, and that entry's place in the row.
     using Term = std::function<double(int row, int entry, int place)>;

@@ -197,7 +197,10 @@ constexpr Stage stages[] = {{"queue", test_queue},
 
 void hold_jobs(const support::CommandLine& command_line, int thread_count, int job_count) {
     if (const int busy = std::min(thread_count, job_count); command_line.option("together").given() && busy > 1) {
-        std::fprintf(stderr, "No job will end until %d are running at once.\n", busy);
+        std::fprintf(stderr,
+                     "No job will end until %d are running at once. If this deadlocks, check that all "
+                     "threads are started before any is joined, and that no lock is held during compute.\n",
+                     busy);
         all_at_work.emplace(busy);
     }
     if (command_line.option("slow-job").given() && thread_count > 1 && job_count > 1) {

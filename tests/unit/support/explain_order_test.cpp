@@ -56,6 +56,12 @@ TEST(ExplainOrder, NamesTheMistakeInASplit) {
     EXPECT_TRUE(has(said_by([] { explain_split(keys, 3, split_of(keys, 4)); }), "by bit 4, and not by bit 3"));
 }
 
+TEST(ExplainOrder, DoesNotBlameTheScanForATotalThatIsOneTooLarge) {
+    const std::string said = about_split([](bool zero, int z, int o, int total) { return zero ? z : total + 1 + o; });
+    EXPECT_TRUE(has(said, "moved by +1, so a total"));
+    EXPECT_FALSE(has(said, "inclusive"));
+}
+
 TEST(ExplainOrder, NamesTheWrongPassesOfASort) {
     EXPECT_EQ(about_passes(4, {0, 1, 2, 3}), "");
     EXPECT_TRUE(has(about_passes(4, {0, 1, 2}), "only their lowest 3 bits"));

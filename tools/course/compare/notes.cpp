@@ -20,6 +20,7 @@ void read_note(const std::string& line, DriverNotes& notes) {
     words >> kind;
     if (kind == "junk") notes.has_junk = true;
     if (kind == "explainable") words >> notes.runs_to_explain;
+    if (kind == "lacks-terms") notes.lacks_terms = true;
     if (kind == "cause") notes.names_a_cause = true;
     if ((kind == "cause" || kind == "seen") && notes.explanation.size() < most_explanation_lines)
         notes.explanation.push_back(printable(line.substr(0, line.find('\n')).substr(kind.size(), 600).erase(0, 1)));

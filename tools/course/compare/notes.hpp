@@ -34,6 +34,7 @@ struct DriverNotes {
     int runs_to_explain = 0;                 // how many the driver allows itself; none if it cannot explain this case
     std::vector<std::string> explanation{};  // its lines, in a run with `explanation_setting`
     bool names_a_cause = false;
+    bool lacks_terms = false;  // the explanation is about terms that are missing from a sum
 };
 
 // Removes the notes from what a program printed on standard error.

@@ -72,6 +72,11 @@ WrongRuns worth_asking_about(const Evidence& evidence, const WrongRuns& group) {
 
 bool has_errors(const CaseRun& run) { return run.trial.report && run.trial.report->has_errors(); }
 
+bool reads_out_of_bounds(const CaseRun& run) {
+    return std::ranges::any_of(errors_of(run, {"out-of-bounds"}),
+                               [](const Finding& finding) { return contains(finding.message, " reads "); });
+}
+
 DriverNotes ask_driver(const GradingContext& context, const Work& work, const Evidence& evidence, CaseRun run) {
     const Case& spec = run.ready->spec;
     const auto faster = evidence.builds.find({spec.program, Mode::optimised});
@@ -93,6 +98,8 @@ void explain(const GradingContext& context, const Work& work, const Evidence& ev
     const ReadyCase* explained = nullptr;
     for (const CaseRun* run : worth_asking_about(evidence, group)) {
         const DriverNotes notes = ask_driver(context, work, evidence, *run);
+        // Such a read gives 0, so its term seems to be left out although the loop reaches it.
+        if (notes.lacks_terms && reads_out_of_bounds(*run)) continue;
         if (notes.names_a_cause || (!explained && !notes.explanation.empty() && !has_errors(*run))) {
             best = notes;
             explained = run->ready;

@@ -149,7 +149,9 @@ Strings names_in_braces(std::string_view text, const std::string& place) {
 
 std::string with_values(std::string_view text, const Numbers& values) {
     return replace_braces(text, "a rule's 'seen'", [&](const Expression& expression) {
-        return compose("{:.15g}", std::round(10 * expression.evaluate(values)) / 10);
+        // A large figure is a count, or a limit on one, so its fraction means nothing.
+        const double value = expression.evaluate(values);
+        return compose("{:.15g}", value >= 100 ? std::floor(value) : std::round(10 * value) / 10);
     });
 }
 

@@ -1,7 +1,7 @@
 #include "analysis/code_paths.hpp"
 
 #include <algorithm>
-#include <optional>
+#include <vector>
 
 namespace softgpu {
 namespace {
@@ -11,16 +11,17 @@ using End = BasicBlock::End;
 // A block's number, and a place among its instructions.
 using Position = std::pair<u32, std::size_t>;
 
-// The line's first access to memory. Without the optimiser, an atomic operation is a call.
-std::optional<Position> find_access(const Function& function, Site site) {
+// The line's first access to memory in each block. Without the optimiser, an atomic operation is a call.
+std::vector<Position> find_accesses(const Function& function, Site site) {
+    std::vector<Position> accesses;
     for (u32 index = 0; index < function.blocks.size(); ++index) {
         const BasicBlock& block = function.blocks[index];
         const auto access = std::ranges::find_if(
             block.code, [&](const Instruction& each) { return each.access_index != 0 && each.line.site == site; });
         if (access != block.code.end() || (block.end == End::call && block.control.line.site == site))
-            return Position{index, access - block.code.begin()};
+            accesses.emplace_back(index, access - block.code.begin());
     }
-    return std::nullopt;
+    return accesses;
 }
 
 // Library functions such as thread_block::sync hold their barrier a few calls down.
@@ -49,12 +50,21 @@ bool leads_to(const Function& function, u32 from, u32 to) {
 
 Route route_without_barrier(const Program& program, Site from, Site to) {
     for (const Function& function : program.functions) {
-        const std::optional<Position> start = find_access(function, from);
-        const std::optional<Position> end = find_access(function, to);
-        if (!start || !end) continue;
-        if (start->first == end->first && start < end) return Route::onward;
-        if (!leads_to(function, start->first, end->first)) return Route::none;
-        return start < end ? Route::onward : Route::next_round;
+        std::vector<Position> starts = find_accesses(function, from);
+        std::vector<Position> ends = find_accesses(function, to);
+        if (starts.empty() || ends.empty()) continue;
+        if (from == to) starts = ends = std::vector{starts.front()};
+        // A line may call a function that has a barrier, and access memory after it. So every pair is tried.
+        Route route = Route::none;
+        for (const Position& start : starts) {
+            for (const Position& end : ends) {
+                if (start.first == end.first && start < end) return Route::onward;
+                if (!leads_to(function, start.first, end.first)) continue;
+                if (start < end) return Route::onward;
+                route = Route::next_round;
+            }
+        }
+        return route;
     }
     return Route::unknown;
 }

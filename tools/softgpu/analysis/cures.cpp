@@ -15,6 +15,11 @@ constexpr const char* lost_update_cure =
 constexpr const char* lost_update_between_blocks_cure =
     "Several blocks read this element and write it back. If each thread should have its own element, the index must "
     "depend on blockIdx too. If their values are to be combined, use an atomic operation, such as atomicAdd.";
+constexpr const char* missing_barrier_cure =
+    "Put __syncthreads() between the two accesses; in a loop, also between one round and the next.";
+constexpr const char* indirect_race_cure =
+    "Put __syncthreads() between the two accesses. If their function is called more than once, one call and the next "
+    "need a barrier between them too.";
 
 Route route(const RaceContext& context, const Record& from, const Record& to) {
     return context.program != nullptr ? route_without_barrier(*context.program, from.site, to.site) : Route::unknown;
@@ -102,7 +107,7 @@ Remedy within_a_block(const Record& one, const Record& other, const RaceContext&
                 "A barrier separates the two accesses within one round of the loop, but a fast thread can start the "
                 "next round too soon. Put another __syncthreads() at the end of the loop's body."};
     }
-    return {"barrier", "Put __syncthreads() between the two accesses; in a loop, also between one round and the next."};
+    return {"barrier", there == Route::none && back == Route::none ? indirect_race_cure : missing_barrier_cure};
 }
 
 Remedy between_nested_grids(const Record& earlier, const RaceContext& context) {
@@ -191,7 +196,13 @@ void settle_cures(Findings& findings) {
                                   std::ranges::count(racing_reads, finding.wording.locations.front().site) != 0;
         if (follows_race) defer("Repair the race on this line first: the read may just come too early.");
     }
-    std::ranges::stable_partition(findings.list(), [](const Finding& finding) { return !finding.is_consequence; });
+    std::vector<Finding>& list = findings.list();
+    // A barrier that is missing in a caller also lets two calls of a function overlap. The caller's lines show it best.
+    const auto cure_of = [](const Finding& finding) -> std::string_view { return finding.wording.cure; };
+    const auto indirect = std::ranges::find(list, indirect_race_cure, cure_of);
+    const auto direct = std::ranges::find(indirect, list.end(), missing_barrier_cure, cure_of);
+    if (direct != list.end()) std::rotate(indirect, direct, direct + 1);
+    std::ranges::stable_partition(list, [](const Finding& finding) { return !finding.is_consequence; });
 }
 
 }  // namespace softgpu

@@ -57,8 +57,9 @@ const char* global_overrun_cure(const BadAddress& fault, const Block& block, uns
                "allocation or a copy is in bytes: multiply the count by the size of an element.";
     }
     if (launch.block[1] > 1 || launch.grid[1] > 1) {
-        return "Check that each coordinate is tested against its own limit, with <, and how the index is computed: "
-               "it is row * (the length of a row) + column.";
+        return "Check that each coordinate is tested against its own limit. A thread can be outside in one direction "
+               "only, so it is inside if x < width && y < height, and outside if x >= width || y >= height. Also check "
+               "the index: it is row * (the length of a row) + column.";
     }
     if (element == block.index * launch.block.volume() + thread) {
         return "The index equals the thread's number, and there are more threads than elements. A thread that has no "

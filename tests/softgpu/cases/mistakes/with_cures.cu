@@ -94,6 +94,22 @@ __global__ void next_round(int* in, int* out) {
     out[blockIdx.x * BLOCK + threadIdx.x] = sum;
 }
 
+__device__ int place_after_barrier() {
+    __syncthreads();
+    return 63 - threadIdx.x;
+}
+
+// CURE barrier_before_store: between the two accesses; in a loop
+__global__ void barrier_before_store(int* in, int* out) {
+    __shared__ int s[BLOCK];
+    int value = in[threadIdx.x];
+    for (int round = 0; round < 2; ++round) {
+        s[place_after_barrier()] = value;
+        value = s[threadIdx.x];  // FAULT barrier_before_store shared-race
+    }
+    out[blockIdx.x * BLOCK + threadIdx.x] = value;
+}
+
 // CURE warp_barrier: only the lanes of one warp
 __global__ void warp_barrier(int* in, int* out) {
     __shared__ int s[BLOCK];
@@ -216,6 +232,7 @@ int main(int count, char** words) {
     KERNEL(lost_update_in_steps);
     KERNEL(block_forgotten);
     KERNEL(next_round);
+    KERNEL(barrier_before_store);
     KERNEL(warp_barrier);
     KERNEL(cleared_by_one_block);
     KERNEL(signal_too_early);
