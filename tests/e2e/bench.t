@@ -63,6 +63,8 @@ like get('.course/bench/echo.svg'), qr/&lt;large&gt;.*count \(tuned\)/s, 'it dra
 put( 'saved.json', "\xEF\xBB\xBF" . $timed->{out} =~ s/\n/\r\n/gr );
 like course(qw(bench --load saved.json --plot again.svg))->{out}, qr{count \(tuned\) .* M lines/s}, 'a saved result gives the table';
 is get('again.svg'), get('.course/bench/echo.svg'), 'and the same plot';
+course( qw(bench --load saved.json --plot fewer.svg --omit large --omit), 'small,plain' );
+is_deeply [ get('fewer.svg') =~ /(small|large)/g ], ['small'], 'a comma is part of the text to omit';
 
 my $student = course(qw(bench echo --from ada --only cpu -- --size small));
 like $student->{out},   qr/plain .*\n  count \(ada\) /, "a student's work is on the ladder";

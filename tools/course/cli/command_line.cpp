@@ -40,8 +40,8 @@ void CommandLine::optional(const std::string& names, std::string& value, const s
     app_->add_option(names, value, help);
 }
 
-void CommandLine::repeated(const std::string& names, Strings& values, const std::string& help) {
-    app_->add_option(names, values, help)->allow_extra_args(false)->delimiter(',');
+void CommandLine::repeated(const std::string& names, Strings& values, const std::string& help, char separator) {
+    app_->add_option(names, values, help)->allow_extra_args(false)->delimiter(separator);
 }
 
 void CommandLine::optional(const std::string& names, double& value, const std::string& help) {

@@ -36,7 +36,8 @@ public:
     void required(const std::string& names, std::string& value, const std::string& help);
     void required(const std::string& names, Strings& values, const std::string& help);
     void optional(const std::string& names, std::string& value, const std::string& help);
-    void repeated(const std::string& names, Strings& values, const std::string& help);
+    // `separator` splits one word into several values, unless it is zero.
+    void repeated(const std::string& names, Strings& values, const std::string& help, char separator = ',');
     void optional(const std::string& names, double& value, const std::string& help);  // not negative
     void choice(const std::string& names, std::string& value, const Strings& choices, const std::string& help);
     void flag(const std::string& names, bool& value, const std::string& help);

@@ -171,7 +171,7 @@ Status bench_command(CommandLine& line) {
     line.flag("--json", json, "print the timings as JSON");
     line.optional("--plot", plot_file, "where the SVG goes; by default .course/bench/NAME.svg");
     line.choice("--show", show, {"ratio", "throughput"}, "what the plot shows");
-    line.repeated("--omit", plot.omitted, "leave out of the plot the sizes and steps whose names contain this");
+    line.repeated("--omit", plot.omitted, "leave out of the plot the sizes and steps whose names contain this", '\0');
     line.optional("--load", request.load, "time nothing: show a saved --json result, or a benchmark program's lines");
     line.optional("--machine", request.machine, "the GPU or CPU that those lines came from");
     request.args = line.take_trailing_words();
