@@ -42,9 +42,11 @@ for my $case (
 }
 
 my $hidden = get('solutions/echo/solution.toml');
-put( 'solutions/echo/solution.toml',  qq($hidden\n[bench]\nsources = ["bench/main.cpp"]\n) );
+put( 'solutions/echo/solution.toml',  qq($hidden\n[bench]\nsources = ["bench/main.cpp"]\nlibraries = ["dl"]\n) );
 put( 'solutions/echo/bench/main.cpp', "int main() { return renamed(); }\n" );
 like course(qw(verify echo))->{out}, qr/FAIL echo cpu benchmark: .*does not compile.*renamed/s, 'the benchmark is compiled';
+put( 'solutions/echo/solution.toml', get('solutions/echo/solution.toml') =~ s/"dl"/"absent"/r );
+like course(qw(verify echo))->{out}, qr/ok +echo cpu benchmark: not compiled, because libabsent is not installed/, 'unless its peer is missing';
 put( 'solutions/echo/solution.toml', $hidden );
 
 rename $mistake, $mistake =~ s/cheat-//r;

@@ -124,7 +124,7 @@ struct Move {
 
 // First the keys with a 0 in the bit, or else first those with a 1.
 [[gnu::cold]] inline Keys split_of(Keys keys, int bit, bool ones_first = false) {
-    std::ranges::stable_partition(keys, [&](int key) { return has_bit(key, bit) == ones_first; });
+    std::stable_partition(keys.begin(), keys.end(), [&](int key) { return has_bit(key, bit) == ones_first; });
     return keys;
 }
 

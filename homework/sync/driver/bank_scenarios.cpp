@@ -19,8 +19,9 @@ std::string find_sequential_fault() {
             const std::string wanted =
                 cents <= 100 ? describe(true, 100 - cents, 100 + cents) : describe(false, 100, 100);
             if (got == wanted) continue;
-            return "transfer(" + std::to_string(from) + ", " + std::to_string(to) + ", " + std::to_string(cents) +
-                   ") between two balances of 100 must return " + wanted + ". Yours returns " + got + ".";
+            const std::string call =
+                "transfer(" + std::to_string(from) + ", " + std::to_string(to) + ", " + std::to_string(cents) + ")";
+            return wrong_result(call + " between two balances of 100", wanted, got);
         }
     }
     std::vector<Balance> balances(3);

@@ -19,8 +19,7 @@ std::string find_sequential_fault(bool fails_spuriously) {
         const std::string got = describe(added, count.load());
         const std::string wanted = before <= 8 ? describe(true, before + 2) : describe(false, before);
         if (got != wanted)
-            return "adding 2 to " + std::to_string(before) + " with a limit of 10 must return " + wanted +
-                   ". Yours returns " + got + ".";
+            return wrong_result("adding 2 to " + std::to_string(before) + " with a limit of 10", wanted, got);
     }
     return "";
 }

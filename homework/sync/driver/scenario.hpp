@@ -62,3 +62,7 @@ void bank_in_any_order();
 void bank_side_by_side();
 void counter_in_any_order();
 void counter_with_a_stopped_thread();
+
+inline std::string wrong_result(const std::string& call, const std::string& wanted, const std::string& got) {
+    return call + " must return " + wanted + ". Yours returns " + got + ".";
+}

@@ -281,8 +281,9 @@ private:
         if (next != client.lines.end() && *next == message) return;
         const auto found = std::find(client.lines.begin(), client.lines.end(), message);
         if (found == client.lines.end())
-            refuse(line, next == client.lines.end() ? "is not a whole message that was sent"
-                                                    : describe_difference(message, *next));
+            refuse(line, next == client.lines.end()
+                             ? "is not a whole message that was sent: it is cut short, or mixed with another"
+                             : describe_difference(message, *next));
         refuse(line,
                found < next ? "is repeated" : "comes before an earlier message of its client, which is lost or late");
     }

@@ -90,11 +90,12 @@ const Toolchain& toolchain() {
 }
 
 bool has_library(const std::string& name) {
-    const std::string file = "lib" + name + ".so";
-    const auto holds_it = [&](const fs::path& folder) { return fs::exists(folder / file); };
-    if (std::ranges::any_of(toolchain().library_folders, holds_it)) return true;
-    // gcc prints the whole path if it finds the file, and otherwise only the name.
-    return run_process({.command = {"gcc", "-print-file-name=" + file}}).output.find('/') != std::string::npos;
+    return std::ranges::any_of(Strings{"lib" + name + ".so", "lib" + name + ".a"}, [](const std::string& file) {
+        const auto holds_it = [&](const fs::path& folder) { return fs::exists(folder / file); };
+        // gcc prints the whole path if it finds the file, and otherwise only the name.
+        return std::ranges::any_of(toolchain().library_folders, holds_it) ||
+               contains(run_process({.command = {"gcc", "-print-file-name=" + file}}).output, "/");
+    });
 }
 
 Strings dry_run_steps(std::string_view printed) {

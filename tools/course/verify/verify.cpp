@@ -213,8 +213,13 @@ Claim check_benchmark(const Kit& kit, const Assignment& assignment, const Progra
     const Workspace workspace(kit, variant_work(kit, assignment, main_variants(assignment).back()));
     Recipe recipe = recipe_for(kit, assignment, benchmark);
     recipe.include_folders.push_back(assignment.solutions);
-    const Build build = benchmark.id == "gpu" ? Builder(kit).build(workspace, for_softgpu(recipe), {Mode::optimised})
-                                              : Builder(kit).build(workspace, recipe, {Mode::benchmark});
+    const bool is_for_gpu = benchmark.id == "gpu";
+    if (is_for_gpu) recipe = for_softgpu(recipe);
+    // No grade depends on a peer's library, so a machine without it can still verify and release the course.
+    const auto missing = std::ranges::find_if_not(recipe.libraries, has_library);
+    if (missing != recipe.libraries.end())
+        return {benchmark.id + " benchmark", compose("not compiled, because lib{} is not installed", *missing), ""};
+    const Build build = Builder(kit).build(workspace, recipe, {is_for_gpu ? Mode::optimised : Mode::benchmark});
     return {benchmark.id + " benchmark", "compiled with " + workspace.work().label,
             build.succeeded() ? "" : "It does not compile:\n" + indent(build.messages, 2)};
 }

@@ -202,7 +202,7 @@ void settle_cures(Findings& findings) {
     const auto indirect = std::ranges::find(list, indirect_race_cure, cure_of);
     const auto direct = std::ranges::find(indirect, list.end(), missing_barrier_cure, cure_of);
     if (direct != list.end()) std::rotate(indirect, direct, direct + 1);
-    std::ranges::stable_partition(list, [](const Finding& finding) { return !finding.is_consequence; });
+    std::stable_partition(list.begin(), list.end(), [](const Finding& finding) { return !finding.is_consequence; });
 }
 
 }  // namespace softgpu
