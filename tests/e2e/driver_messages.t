@@ -50,11 +50,10 @@ like said( 'histogram', [ 'histogram.cu', '0, bin_count * sizeof(unsigned)', '0,
 unlike said( 'histogram', [ 'histogram.cu', '0, bin_count * sizeof(unsigned)', '0, 0' ], @histogram ), qr/first quarter/,
     'bins that are not cleared at all';
 
-like said( 'histogram', [ 'histogram.cu', '&bins[values[index]], 1', '&bins[values[index]], 2' ], @histogram ),
-    qr/add up to 18, but there are 9/, 'values that are counted twice';
-
 {
     local $ENV{COURSE_EXPLAIN} = 1;
+    like said( 'histogram', [ 'histogram.cu', '&bins[values[index]], 1', '&bins[values[index]], 2' ], @histogram ),
+      qr/add up to 18, and there are 9 values.*every value is counted 2 times/s, 'values that are counted twice';
     my @soft = qw(--gpu soft --no-estimates --);
     like said( 'reduce', [ 'reduce.cu', 'partial[thread] = index < count', 'partial[thread] = index < count - 1' ], @soft, qw(--random 9) ),
         qr/Left out: values\[8\].*Likely cause: Only the last term is missing/s, 'a sum without its last value';

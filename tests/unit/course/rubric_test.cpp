@@ -87,7 +87,7 @@ TEST_F(Rubric, AFailedCaseWithAFindingIsShownBeforeOneWithout) {
 
 TEST(LastWords, ExplainTheLibrarysMessages) {
     EXPECT_THAT(last_words("terminate called without an active exception\n"), HasSubstr("Call join()"));
-    EXPECT_THAT(last_words("malloc(): corrupted top size\n"), HasSubstr("heap is damaged"));
+    EXPECT_THAT(last_words("malloc(): corrupted top size\n"), HasSubstr("heap was damaged earlier"));
     EXPECT_EQ(last_words("pipe: Invalid argument\n"), "\nIt said:\n  pipe: Invalid argument\n");
 }
 
