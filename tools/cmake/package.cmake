@@ -27,6 +27,8 @@ if(DPKG_SHLIBDEPS)
 endif()
 set(CPACK_DEBIAN_PACKAGE_SECTION education)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# softgpu's cuBLAS and cuRAND need its own libcudart, which is not on the system's library path.
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS "${PROJECT_BINARY_DIR}/lib/softgpu/cuda")
 debian_packages(CPACK_DEBIAN_PACKAGE_DEPENDS "use")
 debian_packages(CPACK_DEBIAN_PACKAGE_RECOMMENDS "grade|--gdb")
 string(APPEND CPACK_DEBIAN_PACKAGE_RECOMMENDS ", perl")
