@@ -1,5 +1,5 @@
 #!/usr/bin/env perl
-# Times every command that a user waits for, on a small and on a large input. Needs pandoc and the rest for `site`.
+# Times the commands that a user waits for, on a small and on a large input. Needs pandoc and the rest for `site`.
 #
 #   commands.pl [COMMAND...]
 use v5.32;
