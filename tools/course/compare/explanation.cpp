@@ -9,8 +9,6 @@
 namespace course {
 namespace {
 
-constexpr std::string_view guess_mark = "Likely cause: ";
-
 // The printed numbers of one array, and where in that array each belongs.
 struct Printed {
     std::vector<Number> expected;

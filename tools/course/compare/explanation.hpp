@@ -10,7 +10,9 @@ namespace course {
 std::optional<std::string> explain_numbers(const NumberList& golden, const std::vector<Number>& actual,
                                            const Comparison& comparison, const DriverNotes& notes);
 
-// Removes the lines that start with "Likely cause:". They are guessed from the output alone, by the comparator or by a
+inline constexpr std::string_view guess_mark = "Likely cause: ";
+
+// Removes the lines that start with `guess_mark`. They are guessed from the output alone, by the comparator or by a
 // driver, and would mislead beside a fault that was really seen.
 std::string without_guesses(const std::string& feedback);
 

@@ -17,7 +17,7 @@ bool is_leftover(const Finding& finding) {
 
 // What the program said on standard error is indented, and the comparator's own guesses are not.
 bool has_guess_of_driver(const CaseRun& run) {
-    return run.trial.is_explained || contains(run.trial.reason, "\n  Likely cause: ");
+    return run.trial.is_explained || contains(run.trial.reason, compose("\n  {}", guess_mark));
 }
 
 // How well a run explains a failure, from worst to best.
